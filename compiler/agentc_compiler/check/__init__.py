@@ -1,0 +1,1 @@
+"""Stage 2: resolves names and types, and gathers the mistakes."""

@@ -1,0 +1,20 @@
+"""The type table of one spec, while it is being filled."""
+
+from agentc_compiler.ir.types import Definition, Named
+from agentc_compiler.names import MODULE_NAMES, free_name
+
+
+class Definitions:
+    def __init__(self) -> None:
+        self.table: dict[str, Definition] = {}
+        self._taken = {*MODULE_NAMES, "Deps", "Input", "Output"}
+
+    def reserve(self, name: str) -> str:
+        """Claim a legal class name, or the nearest free one, so that a type can be referred to before it is defined."""
+        chosen = free_name(name, self._taken)
+        self._taken.add(chosen)
+        return chosen
+
+    def define(self, definition: Definition) -> Named:
+        self.table[definition.name] = definition
+        return Named(definition.name)

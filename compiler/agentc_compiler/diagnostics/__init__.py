@@ -1,0 +1,65 @@
+"""Mistakes as data. Each stage defines its codes in a `codes` module beside its rules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agentc_compiler.source import Span
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class Code:
+    """A kind of mistake. The name is stable, and tests build both examples."""
+
+    name: str
+    explanation: str = field(compare=False)
+    """Markdown, for someone who knows no Python."""
+    wrong: str = field(default="", compare=False)
+    """A spec that gets this code. Without a `model` line, one is implied."""
+    right: str = field(default="", compare=False)
+    """The same spec, mended."""
+    files: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Other files that the examples need, by their path in the project."""
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    severity: Severity
+    code: Code
+    span: Span
+    message: str
+    help: str
+    """One concrete fix."""
+
+
+class Mistake(Exception):
+    """Abandons the current piece of work. Whoever can carry on catches it and adds it to a report."""
+
+    def __init__(self, code: Code, span: Span, message: str, help: str) -> None:
+        super().__init__(message)
+        self.diagnostic = Diagnostic("error", code, span, message, help)
+
+
+class Report:
+    """Gathers diagnostics. One that is found twice, as through a YAML alias, is kept once."""
+
+    def __init__(self) -> None:
+        self._found: dict[Diagnostic, None] = {}
+        self.error_count = 0
+        """Counts repeats too, so a rise means that the work in between failed."""
+
+    def add(self, diagnostic: Diagnostic) -> None:
+        self._found[diagnostic] = None
+        self.error_count += diagnostic.severity == "error"
+
+    def error(self, code: Code, span: Span, message: str, help: str) -> None:
+        self.add(Diagnostic("error", code, span, message, help))
+
+    def warning(self, code: Code, span: Span, message: str, help: str) -> None:
+        self.add(Diagnostic("warning", code, span, message, help))
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return sorted(self._found, key=lambda found: (found.span.file.path, found.span.start))

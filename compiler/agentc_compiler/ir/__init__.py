@@ -1,0 +1,1 @@
+"""The frozen intermediate form: what the later stages know about a spec."""

@@ -1,0 +1,185 @@
+"""The types of the spec language, whether written in words or as JSON Schema."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from pydantic import JsonValue
+
+JsonObject: TypeAlias = dict[str, JsonValue]
+Kind = Literal[
+    "string", "integer", "number", "boolean", "decimal", "date", "datetime", "url", "email", "uuid", "json", "null"
+]
+
+
+@dataclass(frozen=True)
+class Constraints:
+    minimum: int | float | None = None
+    maximum: int | float | None = None
+    min_length: int | None = None
+    """Of a string or a list."""
+    max_length: int | None = None
+    pattern: str | None = None
+    """An unanchored ECMAScript expression, as in JSON Schema."""
+
+
+UNCONSTRAINED = Constraints()
+
+
+@dataclass(frozen=True)
+class Primitive:
+    kind: Kind
+    constraints: Constraints = UNCONSTRAINED
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A list of allowed values."""
+
+    values: tuple[str | int | float | bool, ...]
+
+
+@dataclass(frozen=True)
+class ListOf:
+    item: "Type"
+    constraints: Constraints = UNCONSTRAINED
+
+
+@dataclass(frozen=True)
+class MapOf:
+    value: "Type"
+
+
+@dataclass(frozen=True)
+class Union:
+    """Two or more members, none of them a `Union`. `optional T` is a union with `NULL`. Make one with `union`."""
+
+    members: tuple["Type", ...]
+
+
+@dataclass(frozen=True)
+class Named:
+    """An entry of the `TypeTable`, by its Python name."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class PythonClass:
+    """A live object in deps."""
+
+    module: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """A type whose mistake is already reported. Anything may be done with it, and it never reaches emit."""
+
+
+Type: TypeAlias = Primitive | Choice | ListOf | MapOf | Union | Named | PythonClass | Unknown
+
+STRING = Primitive("string")
+INTEGER = Primitive("integer")
+NUMBER = Primitive("number")
+BOOLEAN = Primitive("boolean")
+JSON = Primitive("json")
+NULL = Primitive("null")
+UNKNOWN = Unknown()
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    """As in the spec and on the wire."""
+    python_name: str
+    type: Type
+    """What the attribute holds, so it includes `NULL` where the field may be absent and has no default."""
+    required: bool = True
+    default: JsonValue = None
+    """What an absent field holds, as JSON that fits the type."""
+    refuses_null: bool = False
+    """JSON Schema's optional property: None stands for absent, and null itself is invalid."""
+    description: str | None = None
+    examples: tuple[JsonValue, ...] = ()
+
+
+@dataclass(frozen=True)
+class ObjectDefinition:
+    name: str
+    """The Python name."""
+    fields: tuple[Field, ...]
+    extra: Literal["ignore", "forbid", "allow"] = "ignore"
+    description: str | None = None
+    spec_name: str | None = None
+    """Its name under `types`, if it has one."""
+    examples: tuple[JsonValue, ...] = ()
+
+
+@dataclass(frozen=True)
+class AliasDefinition:
+    """A name for another type. It may reach itself, but only through a list, a map or an object."""
+
+    name: str
+    type: Type
+    description: str | None = None
+    spec_name: str | None = None
+    examples: tuple[JsonValue, ...] = ()
+
+
+Definition: TypeAlias = ObjectDefinition | AliasDefinition
+TypeTable: TypeAlias = Mapping[str, Definition]
+"""Definitions by their Python name."""
+
+
+def union(*types: Type) -> Type:
+    members = dict.fromkeys(m for type_ in types for m in (type_.members if isinstance(type_, Union) else [type_]))
+    if UNKNOWN in members:
+        return UNKNOWN
+    ordered = sorted(members, key=lambda member: member == NULL)
+    return ordered[0] if len(ordered) == 1 else Union(tuple(ordered))
+
+
+def alternatives(type_: Type, table: TypeTable) -> tuple[Type, ...]:
+    """What a value can be, with aliases and unions opened. Any `Named` that remains is an object."""
+    found: dict[Type, None] = {}
+    opened: set[str] = set()
+    pending = [type_]
+    while pending:
+        current = pending.pop()
+        if isinstance(current, Union):
+            pending.extend(reversed(current.members))
+        elif isinstance(current, Named) and isinstance(definition := table[current.name], AliasDefinition):
+            if current.name not in opened:
+                opened.add(current.name)
+                pending.append(definition.type)
+        else:
+            found[current] = None
+    return tuple(found)
+
+
+def describe(type_: Type, table: TypeTable) -> str:
+    """The type in the spec's words."""
+
+    def nested(inner: Type) -> str:
+        return f"({describe(inner, table)})" if isinstance(inner, Union) else describe(inner, table)
+
+    match type_:
+        case Primitive(kind):
+            return kind
+        case Choice(values):
+            return f"[{', '.join(str(v).lower() if isinstance(v, bool) else str(v) for v in values)}]"
+        case ListOf(item):
+            return f"list of {nested(item)}"
+        case MapOf(value):
+            return f"map of {nested(value)}"
+        case Union(members) if NULL in members:
+            return f"optional {nested(union(*(member for member in members if member != NULL)))}"
+        case Union(members):
+            return " or ".join(describe(member, table) for member in members)
+        case Named(name):
+            return table[name].spec_name or name
+        case PythonClass(module, name):
+            return f"{module}:{name}"
+        case Unknown():
+            return "an unknown type"

@@ -1,0 +1,52 @@
+"""Values as Python source. All text from a spec reaches generated code through here."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from textwrap import indent
+
+_WIDTH = 88
+
+
+def string_literal(text: str) -> str:
+    """On one line. Characters that cannot be seen are escaped."""
+    quote = "'" if '"' in text and "'" not in text else '"'
+    return quote + _escaped(text).replace(quote, f"\\{quote}") + quote
+
+
+def docstring(text: str) -> str:
+    """Unindented; `indent` may be applied to it."""
+    lines = [_escaped(line.rstrip()) for line in text.strip().split("\n")]
+    body = re.sub(r'"(?="|\Z)', r'\\"', "\n".join(lines))
+    return f'"""{body}\n"""' if len(lines) > 1 else f'"""{body}"""'
+
+
+def literal(value: object) -> str:
+    """A JSON value, over several lines if it is long."""
+    if isinstance(value, str):
+        lines = re.findall(r".*\n|.+", value)
+        if len(lines) > 1 and len(value) > _WIDTH:
+            return f"(\n{indent(chr(10).join(map(string_literal, lines)), '    ')}\n)"
+        return string_literal(value)
+    if isinstance(value, Mapping):
+        return bracketed("{", (f"{string_literal(key)}: {literal(item)}" for key, item in value.items()), "}")
+    if isinstance(value, list | tuple):
+        return bracketed("[", map(literal, value), "]")
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    if value is None or isinstance(value, int | float):
+        return repr(value)
+    raise TypeError(f"{value!r} is not a JSON value")
+
+
+def bracketed(opening: str, items: Iterable[str], closing: str) -> str:
+    """Source for a call or a collection: on one line if it fits, otherwise an item a line."""
+    listed = list(items)
+    line = f"{opening}{', '.join(listed)}{closing}"
+    if not listed or (len(line) <= _WIDTH and "\n" not in line):
+        return line
+    return "\n".join([opening, *(indent(f"{item},", "    ") for item in listed), closing])
+
+
+def _escaped(text: str) -> str:
+    return "".join(c if c.isprintable() and c != "\\" else c.encode("unicode_escape").decode() for c in text)

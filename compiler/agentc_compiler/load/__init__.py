@@ -1,0 +1,1 @@
+"""Stage 1: files to spec models, each value with its position."""

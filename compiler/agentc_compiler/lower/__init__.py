@@ -1,0 +1,1 @@
+"""Stage 3: a checked spec to the intermediate form."""

@@ -1,0 +1,35 @@
+"""Source files and positions in them."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: str
+    """Relative to the project's root, with forward slashes."""
+    text: str = field(default="", repr=False, compare=False)
+
+    def span(self, start: int = 0, end: int = 0) -> "Span":
+        return Span(self, start, max(start, end))
+
+
+@dataclass(frozen=True)
+class Span:
+    """A range of characters in a file. Lines and columns count from 1."""
+
+    file: SourceFile
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return self.file.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.file.text.rfind("\n", 0, self.start)
+
+    @property
+    def line_text(self) -> str:
+        end = self.file.text.find("\n", self.start)
+        return self.file.text[self.start - self.column + 1 : end if end >= 0 else None]

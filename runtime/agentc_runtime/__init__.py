@@ -1,0 +1,1 @@
+"""What generated agents run on."""
