@@ -1,0 +1,76 @@
+"""What the run asks of a language model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias, TypedDict
+
+from agentc_runtime._core.messages import ModelMessage, ModelResponse
+
+OutputMode: TypeAlias = Literal["tool", "native", "prompted"]
+
+
+class ModelSettings(TypedDict, total=False):
+    """Settings for a request. What is left out is the provider's choice; `timeout` is in seconds."""
+
+    temperature: float
+    top_p: float
+    max_tokens: int
+    stop: list[str]
+    seed: int
+    timeout: float
+    thinking: Literal["off", "low", "medium", "high"]
+    parallel_tool_calls: bool
+    cache: bool
+    extra_body: Mapping[str, object]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolDefinition:
+    """A tool as the model sees it. `parameters` is a JSON Schema of an object, shared between runs."""
+
+    name: str
+    description: str | None
+    parameters: Mapping[str, object]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RequestParameters:
+    """Everything that goes with the messages. A model reads these and never changes them."""
+
+    instructions: str | None = None
+    """Sent before the messages. In prompted mode they already describe the output."""
+    tools: Sequence[ToolDefinition] = ()
+    """The function tools, then in tool mode the output tools."""
+    require_tool_call: bool = False
+    """Text cannot end the run, so force some tool call where the model allows that."""
+    output_schema: Mapping[str, object] | None = None
+    """In native mode, the JSON Schema that the text of the final reply must satisfy."""
+    settings: ModelSettings = field(default_factory=ModelSettings)
+    http_retries: int = 2
+    """How often a request that failed in transport may be sent again."""
+
+
+class Model(ABC):
+    """A language model. One object serves any number of runs, from any thread and event loop."""
+
+    provider: str
+    name: str
+    context_window: int | None = None
+
+    @property
+    def id(self) -> str:
+        """The model as a spec names it."""
+        return f"{self.provider}:{self.name}"
+
+    def default_output_mode(self, *, has_tools: bool) -> OutputMode:
+        """What `output_mode: auto` means here, for an agent with or without function tools."""
+        return "tool"
+
+    @abstractmethod
+    async def request(self, messages: Sequence[ModelMessage], parameters: RequestParameters) -> ModelResponse:
+        """Send one request, with its transport retries, and raise `ModelError` if no reply comes.
+
+        Every tool call in `messages` is answered in the request after it. The sequence is the run's own and grows
+        after this call, so copy it to keep it.
+        """
