@@ -1,0 +1,135 @@
+"""Values of one type, to and from JSON."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from threading import RLock
+from typing import Generic, Literal, TypeVar, overload
+
+from pydantic import JsonValue, TypeAdapter, ValidationError
+from pydantic_core import from_json
+
+from agentc_runtime._core.json_text import Reading, load
+from agentc_runtime._core.problems import InvalidValue, Problem, problems_of
+from agentc_runtime._core.repairs import repair
+
+__all__ = ["Codec", "InvalidValue", "Problem"]
+
+T = TypeVar("T")
+Extra = Literal["forbid", "ignore"]
+Exact = Callable[[JsonValue], list[Problem]]
+
+_REPAIR_ROUNDS = 8
+_LARGE_EXPONENT = re.compile(r"[eE]\+?[0-9]{3}")
+# One lock for all, since codecs share classes and pydantic completes a class in place.
+_BUILDING = RLock()
+
+
+class Codec(Generic[T]):
+    """Checks and converts values of one type. A value that does not fit raises `InvalidValue`.
+
+    `extra` overrides, at every depth, what the models do with unknown fields. `exact` is a further check of the whole
+    value as JSON.
+    """
+
+    @overload
+    def __init__(
+        self,
+        type_: type[T],
+        schema: Mapping[str, object] | None = None,
+        *,
+        extra: Extra | None = None,
+        exact: Exact | None = None,
+    ) -> None: ...
+
+    @overload
+    def __init__(
+        self,
+        type_: object,
+        schema: Mapping[str, object] | None = None,
+        *,
+        extra: Extra | None = None,
+        exact: Exact | None = None,
+    ) -> None: ...
+
+    def __init__(
+        self,
+        type_: object,
+        schema: Mapping[str, object] | None = None,
+        *,
+        extra: Extra | None = None,
+        exact: Exact | None = None,
+    ) -> None:
+        self._type = type_
+        self._schema = schema
+        self._extra: Extra | None = extra
+        self._exact = exact
+
+    @property
+    def schema(self) -> Mapping[str, object]:
+        """The JSON Schema that was given, or else pydantic's."""
+        if self._schema is None:
+            self._schema = self._adapter.json_schema()
+        return self._schema
+
+    def parse(self, json_text: str) -> T:
+        """The exact check, with no repairs."""
+        if "NaN" in json_text or "Infinity" in json_text or _LARGE_EXPONENT.search(json_text):
+            load(json_text)  # Refuses the numbers that pydantic's parser would read as not finite.
+        try:
+            value = self._read(json_text)
+        except ValidationError as error:
+            unreadable = error.errors()[0]["type"] in ("json_invalid", "string_unicode")
+            raise InvalidValue(problems_of(error, None if unreadable else from_json(json_text))) from None
+        if self._exact and (problems := self._exact(from_json(json_text))):
+            raise InvalidValue(problems)
+        return value
+
+    def parse_leniently(self, json_text: str) -> T:
+        """Like `parse`, after any repairs that lose nothing."""
+        for _ in range(_REPAIR_ROUNDS):
+            try:
+                return self.parse(json_text)
+            except InvalidValue as error:
+                if (repaired := repair(json_text, error.problems)) is None:
+                    raise
+                json_text = repaired
+        return self.parse(json_text)
+
+    def validate(self, python_value: object) -> T:
+        """Checks a value that Python code made."""
+        try:
+            value = self._adapter.validate_python(python_value, strict=True, extra=self._extra)
+        except ValidationError as error:
+            raise InvalidValue(problems_of(error, python_value)) from None
+        if self._exact:
+            # Defaults are left out, as they are from the text that `parse` checks.
+            given = self._adapter.dump_python(value, mode="json", by_alias=True, exclude_unset=True)
+            if problems := self._exact(given):
+                raise InvalidValue(problems)
+        return value
+
+    def dump(self, value: T) -> JsonValue:
+        try:
+            data: JsonValue = self._adapter.dump_python(value, mode="json", by_alias=True, warnings=False)
+        except ValueError as error:
+            raise InvalidValue([Problem((), f"Input cannot be written as JSON: {error}", value)]) from None
+        return data
+
+    def _read(self, json_text: str) -> T:
+        reading = Reading()
+        try:
+            value = self._adapter.validate_json(json_text, strict=True, extra=self._extra, context=reading)
+            if not reading.needs_digits:
+                return value
+        except ValidationError:
+            if not reading.needs_digits:
+                raise
+        return self._adapter.validate_python(load(json_text), strict=True, extra=self._extra, context=reading)
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[T]:
+        with _BUILDING:
+            adapter: TypeAdapter[T] = TypeAdapter(self._type)
+            adapter.rebuild()
+            return adapter
