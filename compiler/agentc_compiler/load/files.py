@@ -1,0 +1,66 @@
+"""Reads the files of a project, and nothing outside it."""
+
+import os
+from pathlib import Path
+
+from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.diagnostics.wording import closest
+from agentc_compiler.load import codes
+from agentc_compiler.load.json import parse_json
+from agentc_compiler.load.limits import MAX_FILE_BYTES
+from agentc_compiler.load.yaml import parse_yaml
+from agentc_compiler.nodes import Node, Scalar
+from agentc_compiler.source import SourceFile, Span
+
+
+class Files:
+    """Each method raises `Mistake`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+
+    def read(self, path: str, mention: Span | None = None) -> SourceFile:
+        """Read a path given from the project's root. Faults are reported where it was mentioned."""
+        itself = SourceFile(path).span()
+        file = self.root / path
+        if "\0" in path or not Path(os.path.realpath(file)).is_relative_to(self.root):
+            message = f"'{path}' is outside the project"
+            raise Mistake(codes.OUTSIDE_PROJECT, mention or itself, message, "copy the file into the project")
+        try:
+            if not file.is_file():
+                raise _missing(file, path, mention or itself)
+            if file.stat().st_size > MAX_FILE_BYTES:
+                message = f"'{path}' is larger than {MAX_FILE_BYTES:,} bytes"
+                raise Mistake(codes.TOO_LARGE, mention or itself, message, "keep only what the agent needs")
+            return SourceFile(path, file.read_text("utf-8-sig"))
+        except UnicodeDecodeError as error:
+            readable = SourceFile(path, error.object[: error.start].decode())
+            span = readable.span(len(readable.text))
+            raise Mistake(codes.NOT_UTF8, span, "this file is not saved as UTF-8", "save it again as UTF-8") from None
+        except OSError as error:
+            message = f"'{path}' cannot be read: {error.strerror}"
+            raise Mistake(codes.MISSING_FILE, mention or itself, message, "check its name and permissions") from None
+
+    def text(self, path: str, mention: Span) -> Scalar:
+        """The text of a file, by its path from the file that mentions it."""
+        return Scalar.whole_file(self._mentioned(path, mention))
+
+    def data(self, path: str, mention: Span) -> Node:
+        """The value in a JSON or YAML file, by its path from the file that mentions it."""
+        file, report = self._mentioned(path, mention), Report()
+        node = (parse_json if file.path.lower().endswith(".json") else parse_yaml)(file, report)
+        if node is None or report.error_count:
+            first = report.diagnostics[0]
+            raise Mistake(first.code, first.span, first.message, first.help)
+        return node
+
+    def _mentioned(self, path: str, mention: Span) -> SourceFile:
+        joined = Path(mention.file.path).parent / path.replace("\\", "/")
+        return self.read(Path(os.path.normpath(joined)).as_posix(), mention)
+
+
+def _missing(file: Path, path: str, mention: Span) -> Mistake:
+    neighbours = [entry.name for entry in file.parent.iterdir() if entry.is_file()] if file.parent.is_dir() else []
+    similar = closest(file.name, sorted(neighbours))
+    help = f"did you mean '{similar}'?" if similar else "a path starts from the folder of the file that mentions it"
+    return Mistake(codes.MISSING_FILE, mention, f"there is no file '{path}'", help)

@@ -1,0 +1,47 @@
+"""JSON to nodes."""
+
+import json
+import re
+from contextlib import suppress
+
+from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.load import codes
+from agentc_compiler.load.tree import TreeBuilder
+from agentc_compiler.load.yaml import plain_value, whole_characters
+from agentc_compiler.nodes import Node, Scalar
+from agentc_compiler.source import SourceFile, Span
+
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[][{}]|[^][{}\s,:]+')
+
+
+def parse_json(file: SourceFile, report: Report) -> Node | None:
+    """The file's value, or None once the reason is reported."""
+    tree = TreeBuilder(report)
+    try:
+        # The library judges the syntax, which leaves only positions to find. The tree refuses deep nesting.
+        with suppress(RecursionError):
+            json.loads(file.text, parse_int=str)
+        for token in _TOKEN.finditer(file.text):
+            _handle(token[0], file.span(*token.span()), tree)
+    except json.JSONDecodeError as error:
+        help = "JSON needs double quotes, commas between items but not after the last, and no comments"
+        report.error(codes.JSON_SYNTAX, file.span(error.pos, error.pos + 1), "this is not valid JSON", help)
+    except Mistake as mistake:
+        report.add(mistake.diagnostic)
+    else:
+        return tree.root
+    return None
+
+
+def _handle(token: str, span: Span, tree: TreeBuilder) -> None:
+    if token in "[{":
+        tree.open(token == "{", span)
+    elif token in "]}":
+        tree.close(span.end)
+    elif token.startswith('"'):
+        text = whole_characters(json.loads(token), span)
+        tree.scalar(Scalar(text, text, span, "double"))
+    elif isinstance(value := plain_value(token), str):
+        raise Mistake(codes.JSON_SYNTAX, span, "this is not a number that JSON can hold", "write a finite number")
+    else:
+        tree.scalar(Scalar(value, token, span))
