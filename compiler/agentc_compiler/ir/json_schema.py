@@ -27,7 +27,7 @@ from agentc_compiler.ir.types import (
 
 _FORMATS = {"date": "date", "datetime": "date-time", "url": "uri", "email": "email", "uuid": "uuid"}
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number"}
-_DECIMAL_TEXT = r"^-?[0-9]+(\.[0-9]+)?$"
+_DECIMAL_TEXT = r"^-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$"
 
 
 def json_schema(type_: Type, table: TypeTable) -> JsonObject:

@@ -1,6 +1,7 @@
 """What is wrong with a value, and where."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -10,10 +11,12 @@ from pydantic_core import ErrorDetails
 Location = tuple[str | int, ...]
 
 _EXPECTED = "Input should be "
+_OTHER_MISMATCHES = ("literal_error", "none_required", "is_instance_of")
 _MESSAGES = {
     "model_type": f"{_EXPECTED}an object",
     "dict_type": f"{_EXPECTED}an object",
     "list_type": f"{_EXPECTED}a list",
+    "none_required": f"{_EXPECTED}null",
     "extra_forbidden": "There is no such field",
     "recursion_loop": "Input contains itself or is nested too deeply",
 }
@@ -69,15 +72,21 @@ def _trace(details: ErrorDetails, value: object) -> _Traced:
         children = _children(value)
         if isinstance(value, list) and isinstance(part, int):
             value = value[part]
-        elif part in children:
-            value = children[part]
+        elif keys := [key for key in _spellings(part) if key in children]:
+            value = children[keys[0]]
         elif index < len(parts) or kind != "missing":
             steps.append(_Branch(part))
             continue
         steps.append(part)
     location = tuple(step for step in steps if not isinstance(step, _Branch))
-    problem = Mismatch if kind.endswith("_type") or kind == "literal_error" else Problem
+    problem = Mismatch if kind.endswith("_type") or kind in _OTHER_MISMATCHES else Problem
     return tuple(steps), problem(location, _MESSAGES.get(kind, details["msg"]), details["input"])
+
+
+def _spellings(part: str | int) -> tuple[str | int, ...]:
+    """A field's name in the spec, and what a dataclass would call it."""
+    legal = re.sub(r"\W+", "_", str(part)).strip("_")
+    return part, legal, f"{legal}_"
 
 
 def _children(value: object) -> Mapping[str | int, object]:
