@@ -32,7 +32,7 @@ SAMPLES = {
     "number": NUMBERS,
     "decimal": [*NUMBERS, "1_0", " 1", "NaN", "1."],
     "boolean": [True, False],
-    "date": ["2024-02-29", "2026-02-29", "20260101", "2026-W01-1", "2026-01-01T00:00:00Z", "٢٠٢٦-01-01"],
+    "date": ["2024-02-29", "2026-02-29", "2026-1-1", "2026-W01-1", "2026-01-01T00:00:00Z", "٢٠٢٦-01-01"],
     "datetime": [
         *("2026-01-31T09:30:00Z", "2026-01-31t09:30:00.1234567+05:30", "2026-01-31T09:30:00", "2026-01-31 09:30:00Z"),
         *("1998-12-31T15:59:60-08:00", "1998-12-31T22:59:60Z", "2026-01-31T24:00:00Z", "2026-01-31T09:30:00+24:00"),
@@ -127,4 +127,5 @@ def test_same_verdict_as_the_schema(seed):
                 assert validator.is_valid(data), (name, data)
                 dumped = codec.dump(value)
                 assert codec.dump(codec.parse(json.dumps(dumped))) == dumped, (name, data)
-                codec.validate(value)
+                if '"from_"' not in json.dumps(data):  # On an instance, it cannot be told from the field `from`.
+                    assert codec.dump(codec.validate(value)) == dumped, (name, data)

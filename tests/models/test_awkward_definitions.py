@@ -83,6 +83,13 @@ DEFINITIONS = [
             "anything": default(JSON, {"a": [1, None, {"b": "c"}]}),
             "tree": default(Named("Tree"), ["a1", [None]]),
             "text": default(STRING, LONG),
+            "maybe": default(union(ListOf(Choice(("a", "b"))), NULL), ["a"]),
+            "sums": default(ListOf(Named("Term")), [1, {"terms": [2]}]),
+            "none": default(ListOf(Named("Sum")), []),
+            "mood": default(union(Choice(("a", "b")), NULL), "a", description="How."),
+            "moods": default(MapOf(ListOf(Choice(("a", "b")))), {"x": ["a"]}),
+            "mode": default(union(Choice(("a", "b")), INTEGER), "a", description="How."),
+            "notes": default(MapOf(JSON), {"x": [1, {"y": None}]}),
             "void": default(union(Named("Nothing"), NULL)),
         },
     ),
@@ -101,7 +108,10 @@ def use(shadows: Shadows, defaults: Defaults) -> tuple[Address, Decimal, float, 
     return Shadows(Address=address).Address, defaults.amount, defaults.price, shadows.Address.zip
 
 
-CODECS: tuple[Codec[Sum], Codec[Tree], Codec[_list[int]]] = (Codec(Sum), Codec[Tree](Tree), Codec[_list[int]](_list[int]))
+SUM = Codec(Sum)
+TERMS: _list[Term] = SUM.parse("").terms
+TREE: Tree = Codec[Tree](Tree).parse("")
+NUMBERS: _list[int] = Codec[_list[int]](_list[int]).parse("")
 """
 
 
@@ -149,6 +159,15 @@ def test_recursive_types(models):
     assert Codec(models.Term).parse('{"terms": [1, {"terms": []}]}').terms[1] == models.Sum(terms=[])
     with pytest.raises(InvalidValue, match=r"^\[1\]\[0\]: Input should match the pattern \\d$"):
         Codec(models.Tree).parse('["a1", ["b"]]')
+
+
+def test_a_callers_variables_do_not_hide_types():
+    step = module_of(record("Step", {"next": ListOf(Named("Rest"))}), AliasDefinition("Rest", Named("Step"))).Step
+
+    def construct(list, Rest):
+        return step(next=[step(next=[])])
+
+    assert construct(1, 2).model_dump() == {"next": [{"next": []}]}
 
 
 def test_signatures_are_plain_and_codecs_are_not():

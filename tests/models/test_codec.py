@@ -193,3 +193,13 @@ def test_first_use_from_many_threads():
     codec = codec_of(Named("Order"), ORDER, LINE)
     with ThreadPoolExecutor(8) as pool:
         assert [order.lines for order in pool.map(codec.parse, ['{"lines": []}'] * 16)] == [[]] * 16
+
+
+def test_a_tagged_recursive_union_is_read_once_a_level():
+    term = union(Named("Minus"), Named("Square"), INTEGER)
+    members = [record(name, {"is": Choice((name,)), "of": term}) for name in ("Minus", "Square")]
+    codec, text = codec_of(term, *members), '{"is": "Square", "of": ' * 60 + "%s" + "}" * 60
+    assert codec.dump(codec.validate(codec.parse(text % 1))) == json.loads(text % 1)
+    assert problems(codec.parse, text % "true") == [
+        f"{'.'.join(['of'] * 60)}: Input should be an object or a valid integer"
+    ]

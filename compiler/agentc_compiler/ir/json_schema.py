@@ -1,5 +1,7 @@
 """The JSON Schema of a type, as a language model is shown it."""
 
+from urllib.parse import quote
+
 from pydantic import JsonValue
 
 from agentc_compiler.ir.types import (
@@ -31,7 +33,7 @@ _DECIMAL_TEXT = r"^-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$"
 
 
 def json_schema(type_: Type, table: TypeTable) -> JsonObject:
-    """Self-contained, in draft 2020-12. A named root is written out, and every `$ref` is `#/$defs/Name`."""
+    """Self-contained, in draft 2020-12. A named root is written out, and every `$ref` is `#/$defs/Name`, as a URI."""
     writer = _Writer(table)
     root = writer.root(type_)
     definitions: JsonObject = {}
@@ -99,7 +101,7 @@ class _Writer:
             case Named(name):
                 if name not in self.referenced:
                     self.referenced.append(name)
-                return {"$ref": f"#/$defs/{name}"}
+                return {"$ref": f"#/$defs/{quote(name)}"}
             case PythonClass():
                 return {"not": {}}  # No JSON is a live object.
             case Unknown():

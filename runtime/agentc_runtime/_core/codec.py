@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from threading import RLock
-from typing import Generic, Literal, TypeVar, overload
+from typing import Generic, Literal, TypeVar, cast, overload
 
 from pydantic import JsonValue, TypeAdapter, ValidationError
 from pydantic_core import from_json
@@ -22,7 +22,7 @@ Exact = Callable[[JsonValue], list[Problem]]
 _REPAIR_ROUNDS = 8
 _LARGE_EXPONENT = re.compile(r"[eE]\+?[0-9]{3}")
 # One lock for all, since codecs share classes and pydantic completes a class in place.
-_BUILDING = RLock()
+BUILDING = RLock()
 
 
 class Codec(Generic[T]):
@@ -129,7 +129,7 @@ class Codec(Generic[T]):
 
     @cached_property
     def _adapter(self) -> TypeAdapter[T]:
-        with _BUILDING:
-            adapter: TypeAdapter[T] = TypeAdapter(self._type)
+        with BUILDING:
+            adapter = TypeAdapter(cast("type[T]", self._type))
             adapter.rebuild()
             return adapter

@@ -124,7 +124,7 @@ def _closest(traced: list[_Traced], depth: int) -> list[Problem]:
 
 def _distance(problems: list[Problem]) -> tuple[int, int]:
     # A wrong constant, such as the `kind` of a tagged union, says that another member was meant.
-    constants = sum(problem.message.startswith(f"{_EXPECTED}'") for problem in problems)
+    constants = sum(bool(re.fullmatch(f"{_EXPECTED}'[^']*'", problem.message)) for problem in problems)
     return constants, len(problems)
 
 

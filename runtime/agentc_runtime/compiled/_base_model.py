@@ -2,11 +2,13 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Annotated, TypeAlias, TypeVar
+from functools import cache
+from typing import Annotated, Literal, TypeAlias, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
+from pydantic_core import InitErrorDetails, PydanticCustomError
 
+from agentc_runtime._core.codec import BUILDING
 from agentc_runtime._core.json_text import Reading
 
 T = TypeVar("T")
@@ -24,17 +26,48 @@ class Model(BaseModel):
         defer_build=True,
     )
 
+    @classmethod
+    def model_rebuild(
+        cls,
+        *,
+        force: bool = False,
+        raise_errors: bool = True,
+        _parent_namespace_depth: int = 2,
+        _types_namespace: Mapping[str, object] | None = None,
+    ) -> bool | None:
+        # Left alone, pydantic would resolve annotations among the local variables of whoever first uses the class.
+        with BUILDING:
+            return super().model_rebuild(force=force, raise_errors=raise_errors, _types_namespace={})
+
     @model_validator(mode="before")
     @classmethod
-    def _by_spec_names(cls, data: object, info: ValidationInfo) -> object:
-        if _is_json(info):
-            return data
-        fields = data if type(data) is dict else _fields_of(data)
-        if fields is None:
-            return data
-        aliases = ((name, field.serialization_alias) for name, field in cls.__pydantic_fields__.items())
-        renamed = {name: alias for name, alias in aliases if alias is not None and alias not in fields}
-        return {renamed.get(name, name): value for name, value in fields.items()} if renamed else fields
+    def _prepare(cls, data: object, info: ValidationInfo) -> object:
+        if not _is_json(info) and (fields := _fields_of(data)) is not None:
+            renamed = {name: alias for name, alias in _aliases(cls) if alias not in fields}
+            data = {renamed.get(name, name): value for name, value in fields.items()} if renamed else fields
+        # Stopping at a wrong tag keeps a recursive union from reading each level once for every member.
+        for key, tag in _tags(cls):
+            if isinstance(data, dict) and data.get(key, tag) != tag:
+                wrong = InitErrorDetails(type="literal_error", loc=(key,), input=data[key], ctx={"expected": repr(tag)})
+                raise ValidationError.from_exception_data(cls.__name__, [wrong])
+        return data
+
+
+@cache
+def _aliases(model: type[Model]) -> list[tuple[str, str]]:
+    aliases = ((name, field.serialization_alias) for name, field in model.__pydantic_fields__.items())
+    return [(name, alias) for name, alias in aliases if alias is not None]
+
+
+@cache
+def _tags(model: type[Model]) -> list[tuple[str, str]]:
+    """The fields that allow only one text, with that text."""
+    tags = []
+    for name, field in model.__pydantic_fields__.items():
+        allowed = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+        if len(allowed) == 1 and isinstance(allowed[0], str):
+            tags.append((dict(_aliases(model)).get(name, name), allowed[0]))
+    return tags
 
 
 def _fields_of(data: object) -> dict[str, object] | None:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from textwrap import indent
 
 from datamodel_code_generator.model import DataModel
 from datamodel_code_generator.model.pydantic_v2 import BaseModel, DataModelField
@@ -17,12 +18,23 @@ from datamodel_code_generator.types import DataType
 
 import agentc_templates
 from agentc_compiler.emit.models.defaults import Defaults
-from agentc_compiler.emit.models.hints import VALUES, Hints
-from agentc_compiler.emit.models.ordering import in_writing_order, references
+from agentc_compiler.emit.models.hints import VALUES, Hints, annotation
+from agentc_compiler.emit.models.ordering import in_writing_order, names_in, references
 from agentc_compiler.emit.namespace import Namespace
 from agentc_compiler.ir.json_schema import present_type
-from agentc_compiler.ir.types import NULL, AliasDefinition, Definition, Field, ObjectDefinition, TypeTable, alternatives
+from agentc_compiler.ir.types import (
+    NULL,
+    AliasDefinition,
+    Definition,
+    Field,
+    ListOf,
+    MapOf,
+    ObjectDefinition,
+    TypeTable,
+    alternatives,
+)
 from agentc_compiler.literals import bracketed, docstring, literal, string_literal
+from agentc_compiler.names import free_name
 
 _TEMPLATES = Path(agentc_templates.__file__).parent / "models"
 
@@ -39,6 +51,7 @@ class _Writer:
         self._hints = Hints(table, namespace)
         self._defaults = Defaults(table, namespace)
         self._stand_ins: dict[str, str] = {}
+        self._factories: dict[str, str] = {}
 
     def blocks(self, definitions: Sequence[Definition]) -> list[str]:
         blocks = []
@@ -54,7 +67,8 @@ class _Writer:
             else:
                 blocks.append(self._alias(definition.name, self._hints.of(definition.type), definition.description))
             unwritten.remove(definition.name)
-        return blocks + [self._alias(stand_in, name) for name, stand_in in self._stand_ins.items()]
+        stand_ins = [self._alias(stand_in, name) for name, stand_in in self._stand_ins.items()]
+        return [*self._factories.values(), *blocks, *stand_ins]
 
     def _class(self, definition: ObjectDefinition) -> str:
         attributes = {field.python_name for field in definition.fields}
@@ -83,22 +97,28 @@ class _Writer:
         return hints.of(field.type)
 
     def _assignment(self, field: Field) -> str | None:
-        arguments = {}
-        if not field.required:
-            default = self._defaults.expression(field.default, field.type)
-            if isinstance(field.default, list | dict):
-                arguments["default_factory"] = f"lambda: {default}"
-            else:
-                arguments["default"] = default
+        arguments = {} if field.required else self._default(field)
         if field.name != field.python_name:
             # Type checkers would take a plain `alias` for the name of the constructor's parameter.
             arguments["validation_alias"] = arguments["serialization_alias"] = string_literal(field.name)
         if field.description:
             arguments["description"] = literal(field.description)
-        if arguments.keys() <= {"default"}:
+        if arguments.keys() <= {"default"} and (field.required or not isinstance(field.default, list | dict)):
             return arguments.get("default")
         keywords = (f"{keyword}={value}" for keyword, value in arguments.items())
         return bracketed(f"{self._namespace.use('pydantic', 'Field')}(", keywords, ")")
+
+    def _default(self, field: Field) -> dict[str, str]:
+        default = self._defaults.expression(field.default, field.type)
+        is_simple = isinstance(field.type, ListOf | MapOf) and not (field.default and any(names_in(field.type)))
+        if is_simple or not isinstance(field.default, list | dict):
+            return {"default": default}  # Pydantic copies it for each instance.
+        # It may use classes that are not defined yet. A lambda would do, but mypy infers too narrow a type for one.
+        self._postpone_annotations()
+        name = free_name(f"_default_{field.python_name}", self._factories)
+        returns = annotation(field.type, self._table, self._namespace)
+        self._factories[name] = f"def {name}() -> {returns}:\n{indent(f'return {default}', '    ')}"
+        return {"default_factory": name}
 
     def _alias(self, name: str, hint: str, description: str | None = None) -> str:
         type_alias = self._namespace.use("typing", "TypeAlias")

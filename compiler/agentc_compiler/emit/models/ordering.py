@@ -7,7 +7,7 @@ from agentc_compiler.ir.types import AliasDefinition, Definition, ListOf, MapOf,
 
 def references(definition: Definition) -> list[str]:
     types = [definition.type] if isinstance(definition, AliasDefinition) else [f.type for f in definition.fields]
-    return list(dict.fromkeys(name for type_ in types for name in _names(type_)))
+    return list(dict.fromkeys(name for type_ in types for name in names_in(type_)))
 
 
 def in_writing_order(definitions: Sequence[Definition]) -> list[Definition]:
@@ -44,12 +44,12 @@ def _depth_first(definitions: Sequence[Definition]) -> Iterator[Definition]:
                 yield current
 
 
-def _names(type_: Type) -> Iterator[str]:
+def names_in(type_: Type) -> Iterator[str]:
     match type_:
         case Named(name):
             yield name
         case ListOf(inner) | MapOf(inner):
-            yield from _names(inner)
+            yield from names_in(inner)
         case Union(members):
             for member in members:
-                yield from _names(member)
+                yield from names_in(member)
