@@ -1,0 +1,233 @@
+"""The agent: what generated code builds, and what applications call."""
+
+import asyncio
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Generic, TypedDict, Unpack
+
+from pydantic import JsonValue
+from typing_extensions import TypeVar
+
+from agentc_runtime._core.codec import Codec, InvalidValue
+from agentc_runtime._core.config import AgentConfig, EndStrategy, ModelChoice
+from agentc_runtime._core.context import Template
+from agentc_runtime._core.executor import AgentRun, Result
+from agentc_runtime._core.messages import ModelMessage
+from agentc_runtime._core.model import Model, ModelSettings
+from agentc_runtime._core.output import OutputSpec
+from agentc_runtime._core.run import Run
+from agentc_runtime._core.tools import Tool
+from agentc_runtime._core.usage import Limits, Retries
+
+T = TypeVar("T")
+DepsT = TypeVar("DepsT")
+OutputT_co = TypeVar("OutputT_co", covariant=True)
+PromptT = TypeVar("PromptT", default=Any)
+
+_DEFAULT_RETRIES = Retries()
+_DEFAULT_LIMITS = Limits()
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    """An entry of a spec's `model` list."""
+
+    id: str
+    _: KW_ONLY
+    settings: ModelSettings = field(default_factory=ModelSettings)
+    base_url: str | None = None
+    api_key_env: str | None = None
+
+
+class RunOptions(TypedDict, total=False):
+    model: Model | str | None
+    """Replaces the spec's models."""
+    history: Iterable[ModelMessage] | None
+    conversation_id: str | None
+    metadata: Mapping[str, JsonValue] | None
+
+
+class Agent(Generic[DepsT, OutputT_co, PromptT]):
+    """A compiled spec. One object serves any number of runs at once, from any thread and event loop."""
+
+    def __init__(
+        self,
+        *,
+        name: str,
+        models: Sequence[ModelEntry],
+        deps: Codec[DepsT],
+        output: OutputSpec[DepsT, OutputT_co],
+        description: Template[DepsT] | None = None,
+        metadata: Mapping[str, JsonValue] | None = None,
+        model_settings: ModelSettings | None = None,
+        input: Codec[PromptT] | None = None,
+        prompt: Template[DepsT] | None = None,
+        instructions: Sequence[Template[DepsT]] = (),
+        system_prompt: Sequence[Template[DepsT]] = (),
+        tools: Sequence[Tool[DepsT]] = (),
+        end_strategy: EndStrategy = "graceful",
+        retries: Retries = _DEFAULT_RETRIES,
+        limits: Limits = _DEFAULT_LIMITS,
+        tool_timeout: float | None = None,
+    ) -> None:
+        self.name = name
+        self._entries = models
+        self._models: list[ModelChoice] = []
+        self._settings = model_settings or ModelSettings()
+        self._deps = deps
+        self._input = input
+        self._config = AgentConfig(
+            description=description,
+            metadata=metadata or {},
+            prompt=prompt,
+            instructions=instructions,
+            system_prompt=system_prompt,
+            output=output,
+            tools={tool.name: tool for tool in tools},
+            end_strategy=end_strategy,
+            retries=retries,
+            limits=limits,
+            tool_timeout=tool_timeout,
+        )
+
+    def __repr__(self) -> str:
+        return f"<Agent {self.name}>"
+
+    async def run(self, prompt: PromptT, *, deps: DepsT, **options: Unpack[RunOptions]) -> Result[OutputT_co]:
+        """Runs the agent to its output, or raises an `AgentError`."""
+        return await _finish(self._start(prompt, deps, options))
+
+    def run_sync(self, prompt: PromptT, *, deps: DepsT, **options: Unpack[RunOptions]) -> Result[OutputT_co]:
+        """`run`, for code that has no event loop."""
+        return _finish_sync(self._start(prompt, deps, options))
+
+    def iter(
+        self, prompt: PromptT, *, deps: DepsT, **options: Unpack[RunOptions]
+    ) -> AbstractAsyncContextManager[AgentRun[OutputT_co], None]:
+        """Steps through a run: `async with agent.iter(...) as run: async for node in run`."""
+        return nullcontext(self._start(prompt, deps, options))
+
+    def parse_output(self, json_text: str) -> OutputT_co:
+        """The output that this JSON spells, with no repairs and no `output_checks`, or a `ValueError`."""
+        return self._config.output.parse(json_text)
+
+    def _start(self, prompt: PromptT, deps: DepsT | None, options: RunOptions) -> AgentRun[OutputT_co]:
+        if unknown := options.keys() - RunOptions.__optional_keys__:
+            raise TypeError(f"A run takes no argument named '{min(unknown)}'.")
+        run = Run(
+            self._config,
+            self._choose_models(options.get("model")),
+            deps=self._validated("deps", self._deps, self._default_deps() if deps is None else deps),
+            prompt=self._validated_prompt(prompt),
+            history=options.get("history") or (),
+            conversation_id=options.get("conversation_id"),
+            metadata=options.get("metadata") or {},
+        )
+        return AgentRun(run)
+
+    def _default_deps(self) -> object:
+        raise TypeError(f"Agent '{self.name}' needs deps: pass deps=Deps(...).")
+
+    def _validated_prompt(self, prompt: object) -> object:
+        if self._input is None:
+            if not isinstance(prompt, str):
+                raise TypeError(f"Agent '{self.name}' takes text as its prompt, not {type(prompt).__name__}.")
+            return prompt
+        if isinstance(prompt, str):
+            raise TypeError(f"Agent '{self.name}' takes Input(...) as its prompt, not text.")
+        return self._validated("input", self._input, prompt)
+
+    def _validated(self, what: str, codec: Codec[T], value: object) -> T:
+        try:
+            return codec.validate(value)
+        except InvalidValue as error:
+            raise ValueError(f"Agent '{self.name}' got invalid {what}: {error}") from None
+
+    def _choose_models(self, override: Model | str | None) -> list[ModelChoice]:
+        if isinstance(override, Model):
+            return [ModelChoice(override, self._settings)]
+        if isinstance(override, str):
+            return [self._resolve(ModelEntry(override))]
+        if override is not None:
+            raise TypeError(f"model is a Model or text such as 'ollama:qwen3', not {type(override).__name__}.")
+        if not self._models:
+            self._models = [self._resolve(entry) for entry in self._entries]
+        return self._models
+
+    def _resolve(self, entry: ModelEntry) -> ModelChoice:
+        # Imported here, so that a run on a model of the user's own never loads an HTTP client.
+        from agentc_runtime._providers import resolve_model
+
+        model = resolve_model(entry.id, base_url=entry.base_url, api_key_env=entry.api_key_env)
+        return ModelChoice(model, self._settings | entry.settings)
+
+
+class OptionalDepsAgent(Agent[DepsT, OutputT_co, PromptT]):
+    """An agent whose deps all have defaults, so that a run may leave them out."""
+
+    async def run(
+        self, prompt: PromptT, *, deps: DepsT | None = None, **options: Unpack[RunOptions]
+    ) -> Result[OutputT_co]:
+        """Runs the agent to its output, or raises an `AgentError`."""
+        return await _finish(self._start(prompt, deps, options))
+
+    def run_sync(
+        self, prompt: PromptT, *, deps: DepsT | None = None, **options: Unpack[RunOptions]
+    ) -> Result[OutputT_co]:
+        """`run`, for code that has no event loop."""
+        return _finish_sync(self._start(prompt, deps, options))
+
+    def iter(
+        self, prompt: PromptT, *, deps: DepsT | None = None, **options: Unpack[RunOptions]
+    ) -> AbstractAsyncContextManager[AgentRun[OutputT_co], None]:
+        """Steps through a run: `async with agent.iter(...) as run: async for node in run`."""
+        return nullcontext(self._start(prompt, deps, options))
+
+    def _default_deps(self) -> object:
+        deps_class = self._deps._type
+        return deps_class() if callable(deps_class) else super()._default_deps()
+
+
+async def _finish(run: AgentRun[T]) -> Result[T]:
+    async for _ in run:
+        pass
+    return run.result
+
+
+def _finish_sync(run: AgentRun[T]) -> Result[T]:
+    if _loop_is_running():
+        raise RuntimeError("run_sync cannot be used inside a running event loop. Use `await agent.run(...)` instead.")
+    # With a factory, the runner leaves the thread's own event loop setting alone.
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        return runner.run(_finish(run))
+
+
+def _loop_is_running() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def parse_deps(agent: Agent[T, Any, Any], json_text: str) -> T:
+    """The agent's deps from JSON, or `InvalidValue`."""
+    return agent._deps.parse(json_text)
+
+
+def takes_input(agent: Agent[Any, Any, Any]) -> bool:
+    """Whether the agent's prompt is an `Input` rather than text."""
+    return agent._input is not None
+
+
+def parse_input(agent: Agent[Any, Any, T], json_text: str) -> T:
+    """The agent's `Input` from JSON, or `InvalidValue`."""
+    if agent._input is None:
+        raise TypeError(f"Agent '{agent.name}' takes text, not an input.")
+    return agent._input.parse(json_text)
+
+
+def dump_output(agent: Agent[Any, T, Any], output: T) -> JsonValue:
+    """An output as the JSON that `parse_output` reads."""
+    return agent._config.output.dump(output)

@@ -1,0 +1,128 @@
+"""What tools, checks and templates can see of a run."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
+
+from pydantic import JsonValue
+from pydantic_core import to_json
+
+from agentc_runtime._core.codec import Codec
+from agentc_runtime._core.errors import AgentError
+from agentc_runtime._core.messages import ModelMessage
+from agentc_runtime._core.model import Model
+from agentc_runtime._core.usage import Usage
+
+if TYPE_CHECKING:
+    from agentc_runtime._core.run import Run
+
+DepsT = TypeVar("DepsT")
+DepsT_co = TypeVar("DepsT_co", covariant=True)
+InputT = TypeVar("InputT")
+ArgsT = TypeVar("ArgsT")
+ResultT = TypeVar("ResultT")
+
+
+class RunContext(Generic[DepsT_co]):
+    """A live, read-only view of the run that a tool or check is part of."""
+
+    __slots__ = ("_run", "retry", "tool_call_id")
+
+    def __init__(self, run: "Run[DepsT_co, object]", *, retry: int = 0, tool_call_id: str | None = None) -> None:
+        self._run = run
+        self.retry = retry
+        """How many retries this tool, or the output, has used."""
+        self.tool_call_id = tool_call_id
+
+    @property
+    def deps(self) -> DepsT_co:
+        return self._run.deps
+
+    @property
+    def model(self) -> Model:
+        """The model that was asked last, or before any request the one that will be asked first."""
+        return self._run.model
+
+    @property
+    def usage(self) -> Usage:
+        return self._run.state.usage
+
+    @property
+    def messages(self) -> Sequence[ModelMessage]:
+        return self._run.state.messages
+
+    @property
+    def step(self) -> int:
+        """The number of the current request, from 1."""
+        return self._run.state.step
+
+    @property
+    def run_id(self) -> str:
+        return self._run.state.run_id
+
+    @property
+    def conversation_id(self) -> str:
+        return self._run.state.conversation_id
+
+    @property
+    def metadata(self) -> Mapping[str, JsonValue]:
+        """The spec's metadata, with the run's on top."""
+        return self._run.state.metadata
+
+    @property
+    def description(self) -> str | None:
+        """The spec's description, rendered now."""
+        template = self._run.config.description
+        return None if template is None else render([template], self, "description")
+
+
+Template: TypeAlias = str | Callable[[RunContext[DepsT]], str]
+
+
+def render(templates: Iterable[Template[DepsT]], ctx: RunContext[DepsT], key: str) -> str:
+    """The templates under one key of the spec, as paragraphs."""
+    try:
+        texts = [template if isinstance(template, str) else template(ctx) for template in templates]
+    except Exception as error:
+        raise AgentError(f"The agent's {key} could not be rendered: {type(error).__name__}: {error}") from error
+    return "\n\n".join(filter(None, map(str.strip, texts)))
+
+
+@dataclass(frozen=True, slots=True)
+class RunInfo:
+    """`run` in a template."""
+
+    step: int
+    usage: Usage
+    today: date
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Generic[ArgsT, ResultT]):
+    """An item of `calls.TOOL` in a template."""
+
+    args: ArgsT
+    result: ResultT
+
+
+def input_of(ctx: RunContext[object], type_: type[InputT]) -> InputT:
+    prompt = ctx._run.prompt
+    if not isinstance(prompt, type_):
+        raise TypeError(f"This run's input is not of type {type_.__name__}.")
+    return prompt
+
+
+def run_info(ctx: RunContext[object]) -> RunInfo:
+    state = ctx._run.state
+    return RunInfo(state.step, state.usage, state.today)
+
+
+def finished_calls(
+    ctx: RunContext[object], tool_name: str, args: Codec[ArgsT], result: Codec[ResultT]
+) -> list[Call[ArgsT, ResultT]]:
+    """This run's successful calls of a tool. A history that was passed in is not trusted to add any."""
+    parsed: list[Call[ArgsT, ResultT]] = ctx._run.parsed_calls.setdefault(tool_name, [])
+    for call in ctx._run.state.finished_calls.get(tool_name, [])[len(parsed) :]:
+        parsed.append(Call(args.parse_leniently(call.args_json), result.parse(to_json(call.result).decode())))
+    return parsed.copy()

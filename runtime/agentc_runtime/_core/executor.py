@@ -1,0 +1,87 @@
+"""Following the graph from node to node."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from typing import Generic, Self
+
+from agentc_runtime._core.errors import AgentError, UsageLimitExceeded
+from agentc_runtime._core.graph import End, Node, UserPromptNode
+from agentc_runtime._core.history import repair_history
+from agentc_runtime._core.messages import ModelMessage
+from agentc_runtime._core.run import OutputT_co, Run
+from agentc_runtime._core.usage import Usage
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result(Generic[OutputT_co]):
+    """A finished run. `messages` is the history that was passed in, followed by `new_messages`."""
+
+    output: OutputT_co
+    messages: list[ModelMessage] = field(repr=False)
+    new_messages: list[ModelMessage] = field(repr=False)
+    usage: Usage
+    run_id: str
+    conversation_id: str
+
+
+class AgentRun(Generic[OutputT_co]):
+    """A run in progress. Iterating gives each node before it runs, and `End` last."""
+
+    def __init__(self, run: Run[object, OutputT_co]) -> None:
+        self._run = run
+        self._node: Node | End[OutputT_co] | None = None
+        self._stopped = False
+        duration = run.config.limits.duration
+        self._deadline = None if duration is None else time.monotonic() + duration
+
+    @property
+    def messages(self) -> list[ModelMessage]:
+        """The history so far, fit to be passed to another run."""
+        return repair_history(self._run.state.messages)
+
+    @property
+    def usage(self) -> Usage:
+        return self._run.state.usage
+
+    @property
+    def result(self) -> Result[OutputT_co]:
+        if not isinstance(self._node, End):
+            raise RuntimeError("The run has no result, because it has not reached its end.")
+        state = self._run.state
+        return Result(
+            output=self._node.output,
+            messages=state.messages.copy(),
+            new_messages=state.messages[state.first_new_message :],
+            usage=state.usage,
+            run_id=state.run_id,
+            conversation_id=state.conversation_id,
+        )
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Node | End[OutputT_co]:
+        if self._stopped or isinstance(self._node, End):
+            raise StopAsyncIteration
+        try:
+            self._node = UserPromptNode(self._run.prompt) if self._node is None else await self._follow(self._node)
+        except BaseException as error:
+            self._stopped = True  # Or the next iteration would run the node's tools a second time.
+            if isinstance(error, AgentError):
+                error.messages, error.usage = self.messages, self.usage
+            raise
+        return self._node
+
+    async def _follow(self, node: Node) -> Node | End[OutputT_co]:
+        if self._deadline is None:
+            return await node.run(self._run)
+        if (remaining := self._deadline - time.monotonic()) > 0:
+            timeout = asyncio.timeout(remaining)
+            try:
+                async with timeout:
+                    return await node.run(self._run)
+            except TimeoutError:
+                if not timeout.expired():
+                    raise
+        raise UsageLimitExceeded(f"The run took longer than limits.duration, {self._run.config.limits.duration:g} s.")

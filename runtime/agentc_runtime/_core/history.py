@@ -1,0 +1,96 @@
+"""Histories: making one fit to send, and storing it."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated
+
+from pydantic import Discriminator, TypeAdapter, ValidationError
+from pydantic_core import from_json
+
+from agentc_runtime._core.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    RequestPart,
+    RetryPromptPart,
+    SystemPromptPart,
+    ToolCallPart,
+    ToolReturnPart,
+)
+
+_VERSION = 1
+
+
+def interrupted(call: ToolCallPart) -> ToolReturnPart:
+    message = "This call was interrupted. It may or may not have taken effect."
+    return ToolReturnPart(call.tool_name, message, call.tool_call_id, outcome="interrupted")
+
+
+def repair_history(messages: Iterable[ModelMessage]) -> list[ModelMessage]:
+    """A copy in which adjacent requests are one, and each call has exactly one answer, in the request after it."""
+    repaired: list[ModelMessage] = []
+    calls: list[ToolCallPart] = []
+    parts: list[RequestPart] = []
+    for message in messages:
+        if isinstance(message, ModelRequest):
+            parts += message.parts
+        elif isinstance(message, ModelResponse):
+            repaired += [*_answering(calls, parts), message]
+            calls, parts = message.tool_calls, []
+        else:
+            raise TypeError(f"A history holds ModelRequest and ModelResponse objects, not {type(message).__name__}.")
+    return repaired + _answering(calls, parts)
+
+
+def _answering(calls: list[ToolCallPart], parts: list[RequestPart]) -> list[ModelRequest]:
+    """The request, if there is anything to say, that follows a response with these calls."""
+    answers: defaultdict[str, deque[RequestPart]] = defaultdict(deque)
+    others: list[RequestPart] = []
+    for part in parts:
+        if isinstance(part, ToolReturnPart | RetryPromptPart) and part.tool_call_id is not None:
+            answers[part.tool_call_id].append(part)
+        else:
+            others.append(part)
+    kept = [found.popleft() if (found := answers[call.tool_call_id]) else interrupted(call) for call in calls]
+    return [ModelRequest(kept + others)] if kept or others else []
+
+
+def has_system_prompt(messages: Iterable[ModelMessage]) -> bool:
+    return any(isinstance(part, SystemPromptPart) for message in messages for part in message.parts)
+
+
+@dataclass
+class _Stored:
+    version: int
+    messages: list[Annotated[ModelMessage, Discriminator("kind")]]
+
+
+@cache
+def _stored() -> TypeAdapter[_Stored]:
+    return TypeAdapter(_Stored)
+
+
+def dump_messages(messages: Sequence[ModelMessage]) -> str:
+    """The messages as versioned JSON, which `load_messages` reads."""
+    return _stored().dump_json(_Stored(_VERSION, list(messages))).decode()
+
+
+def load_messages(text: str | bytes) -> list[ModelMessage]:
+    """The messages that `dump_messages` wrote. Anything else raises `ValueError`."""
+    try:
+        data = from_json((text if isinstance(text, str) else text.decode()).removeprefix("\ufeff"))
+    except ValueError as error:
+        raise ValueError(f"The stored messages are not JSON: {error}") from None
+    version = data.get("version") if isinstance(data, dict) else None
+    if not isinstance(version, int) or version < 1:
+        raise ValueError('These are not stored messages: expected {"version": ..., "messages": [...]}.')
+    if version > _VERSION:
+        raise ValueError(f"The messages are stored in version {version}, but this agentc reads {_VERSION}. Upgrade it.")
+    try:
+        return _stored().validate_python(data).messages
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise ValueError(f"The stored messages are damaged at {place}: {first['msg']}") from None

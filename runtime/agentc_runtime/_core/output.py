@@ -1,0 +1,217 @@
+"""What ends a run: how the output is asked for, read and checked."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import JsonValue
+
+from agentc_runtime._core import json_text
+from agentc_runtime._core.checks import Check
+from agentc_runtime._core.codec import Codec, InvalidValue, Problem
+from agentc_runtime._core.context import DepsT, RunContext, render
+from agentc_runtime._core.errors import ModelRetry
+from agentc_runtime._core.feedback import broken
+from agentc_runtime._core.model import Model, OutputMode, ToolDefinition
+from agentc_runtime._core.repairs import repair
+
+OutputT = TypeVar("OutputT")
+
+_TEXT = Codec(str)
+_WRAPPER = "response"
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputOption:
+    """One shape that the output can take. If `wrapped`, it travels as `{"response": value}`, as `schema` says."""
+
+    codec: Codec[Any]
+    schema: Mapping[str, object]
+    tool_name: str = "final_result"
+    description: str | None = None
+    wrapped: bool = False
+    kind: str | None = None
+
+    def definition(self) -> ToolDefinition:
+        description = self.description or "Give the final result, which ends the conversation."
+        return ToolDefinition(name=self.tool_name, description=description, parameters=self.schema)
+
+    def read_args(self, args_json: str) -> Any:
+        if self.wrapped:
+            return _member(_load_leniently(args_json), _WRAPPER, self.codec.parse_leniently)
+        return self.codec.parse_leniently(args_json)
+
+    def read_text(self, text: str) -> Any:
+        if self.wrapped and _is_wrapper(data := _load_leniently(text)):
+            return _member(data, _WRAPPER, self.codec.parse_leniently)
+        return self.codec.parse_leniently(text)
+
+
+class OutputSpec(ABC, Generic[DepsT, OutputT]):
+    def __init__(self, checks: Sequence[Check[DepsT, OutputT]] = ()) -> None:
+        self._checks = checks
+
+    def load(self) -> None:
+        try:
+            for check in self._checks:
+                check.load()
+        except Exception as error:
+            raise broken("An output check could not be loaded", error) from error
+
+    async def check(self, ctx: RunContext[DepsT], output: OutputT) -> None:
+        try:
+            for check in self._checks:
+                await check.run(ctx, output)
+        except ModelRetry:
+            raise
+        except Exception as error:
+            raise broken("An output check failed", error) from error
+
+    def mode_for(self, model: Model, *, has_tools: bool) -> OutputMode | None:
+        """How this model is asked for the output. None is plain text."""
+        return None
+
+    @property
+    def tools(self) -> Mapping[str, OutputOption]:
+        """The output tools of tool mode, by name."""
+        return {}
+
+    @property
+    def schema(self) -> Mapping[str, object] | None:
+        """The schema of native and prompted mode."""
+        return None
+
+    def instruction(self, ctx: RunContext[DepsT]) -> str:
+        """What the model is told in prompted mode."""
+        return ""
+
+    @abstractmethod
+    def read_text(self, text: str) -> OutputT:
+        """The output in a model's text, after any repairs."""
+
+    @abstractmethod
+    def parse(self, text: str) -> OutputT:
+        """The exact check of what `dump` gives, as JSON text."""
+
+    @abstractmethod
+    def dump(self, output: OutputT) -> JsonValue: ...
+
+
+class TextOutput(OutputSpec[DepsT, str]):
+    def read_text(self, text: str) -> str:
+        return text
+
+    def parse(self, text: str) -> str:
+        return _TEXT.parse(text)
+
+    def dump(self, output: str) -> JsonValue:
+        return output
+
+
+class StructuredOutput(OutputSpec[DepsT, OutputT]):
+    """A typed output. A union of named objects has an option for each, and a `schema` of the tagged form."""
+
+    def __init__(
+        self,
+        *,
+        options: Sequence[OutputOption],
+        schema: Mapping[str, object] | None = None,
+        mode: OutputMode | Literal["auto"] = "auto",
+        prompt: Callable[[RunContext[DepsT], str], str] | None = None,
+        checks: Sequence[Check[DepsT, OutputT]] = (),
+    ) -> None:
+        super().__init__(checks)
+        self._first = options[0]
+        self._tools = {option.tool_name: option for option in options}
+        self._members = {option.kind: option.codec for option in options if option.kind is not None}
+        self._schema = self._first.schema if schema is None else schema
+        self._mode: OutputMode | Literal["auto"] = mode
+        self._prompt = prompt or _default_prompt
+
+    def mode_for(self, model: Model, *, has_tools: bool) -> OutputMode:
+        return model.default_output_mode(has_tools=has_tools) if self._mode == "auto" else self._mode
+
+    @property
+    def tools(self) -> Mapping[str, OutputOption]:
+        return self._tools
+
+    @property
+    def schema(self) -> Mapping[str, object]:
+        return self._schema
+
+    def instruction(self, ctx: RunContext[DepsT]) -> str:
+        return render([lambda ctx: self._prompt(ctx, self._schema_json)], ctx, "output_mode")
+
+    def read_text(self, text: str) -> OutputT:
+        if self._members:
+            data = _load_leniently(text)
+            return _member(data, "value", self._tagged(data).parse_leniently)
+        output: OutputT = self._first.read_text(text)
+        return output
+
+    def parse(self, text: str) -> OutputT:
+        if self._members:
+            data = json_text.load(text)
+            return _member(data, "value", self._tagged(data).parse)
+        output: OutputT = self._first.codec.parse(text)
+        return output
+
+    def dump(self, output: OutputT) -> JsonValue:
+        if not self._members:
+            return self._first.codec.dump(output)
+        for kind, codec in self._members.items():
+            if _fits(codec, output):
+                return {"kind": kind, "value": codec.dump(output)}
+        raise TypeError(f"Expected {' or '.join(self._members)}, not {type(output).__name__}.")
+
+    @cached_property
+    def _schema_json(self) -> str:
+        return json.dumps(self._schema, ensure_ascii=False)
+
+    def _tagged(self, data: JsonValue) -> Codec[OutputT]:
+        kind = _field(data, "kind")
+        if isinstance(kind, str) and kind in self._members:
+            return self._members[kind]
+        raise InvalidValue([Problem(("kind",), f"Input should be {' or '.join(map(repr, self._members))}", kind)])
+
+
+def _default_prompt(ctx: RunContext[object], schema: str) -> str:
+    return f"Give your final answer as JSON that satisfies this JSON Schema, with no other text:\n\n{schema}"
+
+
+def _load_leniently(text: str) -> JsonValue:
+    return json_text.load(repair(text, []) or text)
+
+
+def _is_wrapper(data: JsonValue) -> bool:
+    return isinstance(data, dict) and data.keys() == {_WRAPPER}
+
+
+def _field(data: JsonValue, name: str) -> JsonValue:
+    if not isinstance(data, dict):
+        raise InvalidValue([Problem((), f"Input should be an object with the field '{name}'", data)])
+    if name not in data:
+        raise InvalidValue([Problem((name,), "Field required", data)])
+    return data[name]
+
+
+def _member(data: JsonValue, name: str, parse: Callable[[str], OutputT]) -> OutputT:
+    """Parses one field of an envelope, with its problems located in the whole."""
+    value = _field(data, name)
+    try:
+        return parse(json_text.write(value))
+    except RecursionError:
+        raise InvalidValue([Problem((name,), "Input is nested too deeply")]) from None
+    except InvalidValue as error:
+        raise InvalidValue([replace(p, location=(name, *p.location)) for p in error.problems]) from None
+
+
+def _fits(codec: Codec[Any], value: object) -> bool:
+    try:
+        codec.validate(value)
+    except InvalidValue:
+        return False
+    return True

@@ -1,0 +1,98 @@
+"""One run of an agent: its configuration, its state, and the live objects beside them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any, Generic, TypeVar
+from uuid import uuid4
+
+from pydantic import JsonValue
+
+from agentc_runtime._core.config import AgentConfig, ModelChoice
+from agentc_runtime._core.context import Call, DepsT_co
+from agentc_runtime._core.errors import RetriesExhausted, UsageLimitExceeded
+from agentc_runtime._core.history import repair_history
+from agentc_runtime._core.messages import ModelMessage, ModelRequest, ModelResponse, ResponsePart, ToolCallPart
+from agentc_runtime._core.state import RunState
+from agentc_runtime._core.usage import Usage
+
+OutputT_co = TypeVar("OutputT_co", covariant=True)
+
+_ONE_REQUEST = Usage(requests=1)
+
+
+class Run(Generic[DepsT_co, OutputT_co]):
+    def __init__(
+        self,
+        config: AgentConfig[DepsT_co, OutputT_co],
+        models: Sequence[ModelChoice],
+        *,
+        deps: DepsT_co,
+        prompt: object,
+        history: Iterable[ModelMessage],
+        conversation_id: str | None,
+        metadata: Mapping[str, JsonValue],
+    ) -> None:
+        messages, run_id = repair_history(history), uuid4().hex
+        self.config = config
+        self.models = models
+        self.model = models[0].model
+        self.deps = deps
+        self.prompt = prompt
+        self.state = RunState(
+            run_id=run_id,
+            conversation_id=run_id if conversation_id is None else conversation_id,
+            metadata={**config.metadata, **metadata},
+            today=date.today(),
+            messages=messages,
+            first_new_message=len(messages),
+        )
+        # Both can be worked out from the state, and are kept so that no step has to read all of it.
+        self.parsed_calls: dict[str, list[Call[Any, Any]]] = {}
+        self._call_ids = {part.tool_call_id for m in messages for part in m.parts if isinstance(part, ToolCallPart)}
+
+    def messages_to_send(self) -> Sequence[ModelMessage]:
+        """The history was repaired at the start and a run adds whole turns, so only the seam may need a merge."""
+        messages, seam = self.state.messages, self.state.first_new_message
+        match messages[seam - 1 : seam + 1] if seam else []:
+            case [ModelRequest(old_parts), ModelRequest(new_parts)]:
+                return [*messages[: seam - 1], ModelRequest(old_parts + new_parts), *messages[seam + 1 :]]
+        return messages
+
+    def add_response(self, response: ModelResponse) -> ModelResponse:
+        """Records a response, in which every call then has an id of its own, and holds the run to its token limits."""
+        parts = [self._with_unique_id(part) for part in response.parts]
+        if parts != response.parts:
+            response = replace(response, parts=parts)
+        self.state.messages.append(response)
+        self.state.usage = usage = self.state.usage + response.usage + _ONE_REQUEST
+        limits = self.config.limits
+        _enforce("input_tokens", limits.input_tokens, usage.input_tokens)
+        _enforce("output_tokens", limits.output_tokens, usage.output_tokens)
+        _enforce("total_tokens", limits.total_tokens, usage.total_tokens)
+        return response
+
+    def allow_request(self) -> None:
+        _enforce("requests", self.config.limits.requests, self.state.usage.requests + 1)
+
+    def allow_tool_calls(self, count: int) -> None:
+        _enforce("tool_calls", self.config.limits.tool_calls, self.state.usage.tool_calls + count)
+
+    def allow_output_retry(self, reason: str) -> None:
+        if self.state.output_retries >= (budget := self.config.retries.output):
+            raise RetriesExhausted(f"The model gave no valid output, and retries.output is {budget}. {reason}")
+
+    def _with_unique_id(self, part: ResponsePart) -> ResponsePart:
+        if not isinstance(part, ToolCallPart):
+            return part
+        call_id, number = part.tool_call_id, len(self._call_ids)
+        while not call_id or call_id in self._call_ids:
+            number += 1
+            call_id = f"call{number:05}"  # Nine letters and digits suit the strictest provider.
+        self._call_ids.add(call_id)
+        return part if call_id == part.tool_call_id else replace(part, tool_call_id=call_id)
+
+
+def _enforce(name: str, limit: int | None, needed: int) -> None:
+    if limit is not None and needed > limit:
+        raise UsageLimitExceeded(f"The run needs {needed} {name.replace('_', ' ')}, but limits.{name} is {limit}.")

@@ -1,0 +1,45 @@
+"""What generated code and the command line use. Applications import from `agentc_runtime` instead."""
+
+from agentc_runtime._agent import (
+    Agent,
+    ModelEntry,
+    OptionalDepsAgent,
+    dump_output,
+    parse_deps,
+    parse_input,
+    takes_input,
+)
+from agentc_runtime._core.checks import Assertion, PythonCheck
+from agentc_runtime._core.codec import Codec, InvalidValue
+from agentc_runtime._core.context import Call, RunContext, RunInfo, finished_calls, input_of, run_info
+from agentc_runtime._core.output import OutputOption, StructuredOutput, TextOutput
+from agentc_runtime._core.tools import PythonFunction, Tool
+from agentc_runtime._core.usage import Limits, Retries, Usage
+
+__all__ = [
+    "Agent",
+    "Assertion",
+    "Call",
+    "Codec",
+    "InvalidValue",
+    "Limits",
+    "ModelEntry",
+    "OptionalDepsAgent",
+    "OutputOption",
+    "PythonCheck",
+    "PythonFunction",
+    "Retries",
+    "RunContext",
+    "RunInfo",
+    "StructuredOutput",
+    "TextOutput",
+    "Tool",
+    "Usage",
+    "dump_output",
+    "finished_calls",
+    "input_of",
+    "parse_deps",
+    "parse_input",
+    "run_info",
+    "takes_input",
+]

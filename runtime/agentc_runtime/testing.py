@@ -1,0 +1,76 @@
+"""Models for your own tests. They use no network and no key."""
+
+import inspect
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from agentc_runtime._core.messages import ModelMessage, ModelResponse, ResponsePart, TextPart
+from agentc_runtime._core.model import Model, RequestParameters
+
+__all__ = ["FunctionModel", "RecordedRequest", "Reply", "ScriptedModel"]
+
+Reply: TypeAlias = str | ResponsePart | Sequence[str | ResponsePart] | ModelResponse
+"""Text, one part, several parts, or a whole response."""
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedRequest:
+    """A request as a test model got it."""
+
+    messages: list[ModelMessage]
+    parameters: RequestParameters
+
+
+class FunctionModel(Model):
+    """Replies with what a sync or async function of the messages and the request's parameters returns."""
+
+    provider = "test"
+    name = "function"
+
+    def __init__(self, function: Callable[[list[ModelMessage], RequestParameters], Reply | Awaitable[Reply]]) -> None:
+        self._function = function
+        self.requests: list[RecordedRequest] = []
+
+    async def request(self, messages: Sequence[ModelMessage], parameters: RequestParameters) -> ModelResponse:
+        request = RecordedRequest(list(messages), parameters)
+        self.requests.append(request)
+        reply = self._function(request.messages, parameters)
+        response = _as_response(await reply if inspect.isawaitable(reply) else reply)
+        return response if response.provider else replace(response, provider=self.provider, model_name=self.name)
+
+
+class ScriptedModel(FunctionModel):
+    """Gives the replies of a script in turn. An exception in the script is raised in place of a reply."""
+
+    name = "scripted"
+
+    def __init__(self, script: Iterable[Reply | Exception]) -> None:
+        if isinstance(script, str):
+            raise TypeError("A script is a list of replies: write ScriptedModel([text]).")
+        super().__init__(self._next_reply)
+        self._script = deque(script)
+
+    def _next_reply(self, messages: list[ModelMessage], parameters: RequestParameters) -> Reply:
+        if not self._script:
+            raise AssertionError(f"The script has no reply for request {len(self.requests)}: {messages[-1]}")
+        reply = self._script.popleft()
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+
+def _as_response(reply: Reply) -> ModelResponse:
+    if isinstance(reply, ModelResponse):
+        return reply
+    items = reply if isinstance(reply, Sequence) and not isinstance(reply, str) else [reply]
+    return ModelResponse([_as_part(item) for item in items])
+
+
+def _as_part(item: object) -> ResponsePart:
+    if isinstance(item, str):
+        return TextPart(item)
+    if isinstance(item, ResponsePart):
+        return item
+    raise TypeError(f"A reply is text, a part, a list of those or a ModelResponse, not {type(item).__name__}.")
