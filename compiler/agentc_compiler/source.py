@@ -12,6 +12,11 @@ class SourceFile:
     def span(self, start: int = 0, end: int = 0) -> "Span":
         return Span(self, start, max(start, end))
 
+    def line_span(self, line: int) -> "Span":
+        lines = self.text.split("\n")[: max(line, 1)]
+        start = sum(len(text) + 1 for text in lines[:-1])
+        return self.span(start, start + len(lines[-1]))
+
 
 @dataclass(frozen=True)
 class Span:

@@ -1,6 +1,6 @@
 """The types of the spec language, whether written in words or as JSON Schema."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -37,6 +37,10 @@ class Choice:
     """A list of allowed values."""
 
     values: tuple[str | int | float | bool, ...]
+
+    def __eq__(self, other: object) -> bool:
+        # To Python, 1 equals True.
+        return isinstance(other, Choice) and repr(self.values) == repr(other.values)
 
 
 @dataclass(frozen=True)
@@ -156,6 +160,31 @@ def alternatives(type_: Type, table: TypeTable) -> tuple[Type, ...]:
         else:
             found[current] = None
     return tuple(found)
+
+
+def tagged_members(output: Type, table: TypeTable) -> tuple[Named, ...]:
+    """The members of an output that is a union of named objects, which travel with their name. Otherwise empty."""
+    options = alternatives(output, table)
+    named = tuple(option for option in options if isinstance(option, Named) and table[option.name].spec_name)
+    return named if len(named) == len(options) > 1 else ()
+
+
+def reachable(types: Iterable[Type], table: TypeTable) -> set[Type]:
+    """These types, and all that they are made of."""
+    found: set[Type] = set()
+    pending = list(types)
+    while pending:
+        if (current := pending.pop()) in found:
+            continue
+        found.add(current)
+        match table[current.name] if isinstance(current, Named) else current:
+            case ListOf(inner) | MapOf(inner) | AliasDefinition(type=inner):
+                pending.append(inner)
+            case Union(members):
+                pending += members
+            case ObjectDefinition(fields=fields):
+                pending += (field.type for field in fields)
+    return found
 
 
 def describe(type_: Type, table: TypeTable) -> str:

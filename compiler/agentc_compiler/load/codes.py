@@ -99,3 +99,10 @@ INVALID_CONFIGURATION = Code(
     "invalid-configuration",
     "`agentc.toml`, or `[tool.agentc]` in `pyproject.toml`, has a mistake.",
 )
+AMBIGUOUS_TYPE = Code(
+    "ambiguous-type",
+    "A type can be read in two ways. `list of A or B` and `optional A or B` need parentheses, and under `output` or "
+    "`returns` a lone `type` key could be either the type or a field.",
+    wrong="output: list of string or integer",
+    right="output: list of (string or integer)",
+)

@@ -1,0 +1,37 @@
+"""Takes a project through the stages."""
+
+from dataclasses import dataclass
+
+from agentc_compiler.build.compilation import Compilation, compile_project
+from agentc_compiler.build.output_folder import OutputFolder
+from agentc_compiler.diagnostics import Diagnostic, Report
+from agentc_compiler.load.project import Project
+from agentc_compiler.typecheck import typecheck
+
+
+@dataclass(frozen=True)
+class Outcome:
+    compilation: Compilation
+    diagnostics: list[Diagnostic]
+    changed: int = 0
+    """The number of files written or removed."""
+
+
+def build(project: Project, *, with_mypy: bool) -> Outcome:
+    report = Report()
+    compilation = compile_project(project, report)
+    folder = OutputFolder(project, compilation)
+    changed = folder.update(report)
+    if with_mypy:
+        typecheck(project, folder.current_modules(), report)
+    return Outcome(compilation, report.diagnostics, changed)
+
+
+def check(project: Project) -> Outcome:
+    """Like a build, but what would change is reported instead."""
+    report = Report()
+    compilation = compile_project(project, report)
+    folder = OutputFolder(project, compilation)
+    folder.report_stale(report)
+    typecheck(project, folder.current_modules(), report)
+    return Outcome(compilation, report.diagnostics)

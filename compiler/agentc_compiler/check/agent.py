@@ -1,0 +1,67 @@
+"""Checks a whole spec."""
+
+from pathlib import PurePosixPath
+
+from agentc_compiler.check import codes
+from agentc_compiler.check.checked import CheckedAgent
+from agentc_compiler.check.models import check_models
+from agentc_compiler.check.scopes import Scopes
+from agentc_compiler.check.signatures import check_signatures
+from agentc_compiler.check.tools import check_tool
+from agentc_compiler.diagnostics import Report
+from agentc_compiler.ir.types import STRING
+from agentc_compiler.load.agent_spec import AgentSpec, PromptedSpec
+from agentc_compiler.load.codes import MISSING_KEY
+from agentc_compiler.load.files import Files
+from agentc_compiler.names import legal_name
+
+_LONGEST_NAME = 60
+
+
+def check_agent(spec: AgentSpec, files: Files, report: Report) -> CheckedAgent:
+    """The result is whole only if the report has no errors."""
+    name, module = agent_names(spec)
+    if not name.strip() or len(name) > _LONGEST_NAME or not name.isprintable() or "{{" in name:
+        message = f"an agent's name is plain text of 1 to {_LONGEST_NAME} characters"
+        report.error(codes.INVALID_NAME, spec.span("name"), message, "set 'name' to a short one, such as order-help")
+    check_models(spec, report)
+    _check_prompt(spec, report)
+    signatures = check_signatures(spec, files, report)
+    scopes = Scopes(signatures, files, report, tools_known=spec.tools is not None or not spec.has("tools"))
+    tools = (
+        check_tool(key, signature, scopes, report)
+        for (key, _), signature in zip(spec.tools or (), signatures.tools, strict=True)
+    )
+    prompted = spec.output_mode.prompted if isinstance(spec.output_mode, PromptedSpec) else None
+    return CheckedAgent(
+        spec=spec,
+        name=name,
+        module=module,
+        table=signatures.table,
+        classes=signatures.classes,
+        deps=signatures.deps,
+        input=signatures.input,
+        output=signatures.output,
+        tools=[tool for tool in tools if tool],
+        description=scopes.template(spec.description),
+        prompt=scopes.template(spec.prompt) if spec.has("input") else None,
+        instructions=scopes.passages(spec.instructions),
+        system_prompt=scopes.passages(spec.system_prompt),
+        output_prompt=scopes.template(prompted, schema=STRING),
+        output_checks=scopes.checks(spec.output_checks, output=signatures.output.type),
+    )
+
+
+def agent_names(spec: AgentSpec) -> tuple[str, str]:
+    """The agent's name, and that of its module."""
+    name = spec.name.text if spec.name else PurePosixPath(spec.span().file.path).stem
+    return name, legal_name(name, "agent")
+
+
+def _check_prompt(spec: AgentSpec, report: Report) -> None:
+    if spec.has("input") and not spec.has("prompt"):
+        help = "add 'prompt', a template that puts the input into words, such as: prompt: \"{{ input }}\""
+        report.error(MISSING_KEY, spec.key_span("input"), "nothing tells the model about the input", help)
+    if spec.has("prompt") and not spec.has("input"):
+        help = "add 'input' with the fields that it uses, or move this text to 'instructions'"
+        report.error(MISSING_KEY, spec.key_span("prompt"), "'prompt' words the input, but there is no 'input'", help)

@@ -1,0 +1,21 @@
+"""References to the project's Python code, which a build never imports."""
+
+import re
+
+from agentc_compiler.check import codes
+from agentc_compiler.diagnostics import Mistake
+from agentc_compiler.ir.agent import PythonReference
+from agentc_compiler.names import is_legal
+from agentc_compiler.nodes import Scalar
+
+
+def python_reference(text: Scalar, kind: str = "function") -> PythonReference:
+    """Raises `Mistake`."""
+    module, _, name = text.text.partition(":")
+    if all(map(is_legal, [*module.split("."), name])):
+        return PythonReference(module, name, text.span)
+    words = [word for word in re.split(r"(?:\.py\b|[./\\:()\s])+", text.text) if word]
+    guessable = len(words) > 1 and all(map(is_legal, words))
+    example = f"{'.'.join(words[:-1])}:{words[-1]}" if guessable else f"shop.orders:{kind}"
+    message = f"'python' takes a module and a {kind.lower()}, with a colon between them"
+    raise Mistake(codes.INVALID_REFERENCE, text.span, message, f"write it like '{example}'")

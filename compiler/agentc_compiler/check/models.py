@@ -1,0 +1,59 @@
+"""Checks on the choice of model."""
+
+import re
+from urllib.parse import urlsplit
+
+from agentc_compiler.check import codes
+from agentc_compiler.diagnostics import Report
+from agentc_compiler.diagnostics.wording import suggestion
+from agentc_compiler.load.agent_spec import AgentSpec
+from agentc_compiler.load.codes import INVALID_VALUE
+from agentc_compiler.nodes import Scalar
+from agentc_runtime._catalog import PROVIDERS
+
+_PROVIDER_BY_PREFIX = {"gpt": "openai", "claude": "anthropic", "gemini": "google", "deepseek": "deepseek"}
+_OTHER_NAMES = {"gemini": "google", "google-gla": "google", "claude": "anthropic", "openai-responses": "openai"}
+
+
+def check_models(spec: AgentSpec, report: Report) -> None:
+    if spec.model == []:
+        report.error(INVALID_VALUE, spec.span("model"), "the list names no model", "add one, as provider:name")
+    for entry in spec.model or ():
+        if entry.name:
+            _check_name(entry.name, report)
+        if entry.base_url and not _is_server_address(entry.base_url.text):
+            help = "write an address such as http://localhost:8080/v1, with no password or template in it"
+            report.error(INVALID_VALUE, entry.base_url.span, "'base_url' takes an http or https address", help)
+        if entry.api_key_env and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", entry.api_key_env.text):
+            message = "'api_key_env' takes the name of an environment variable, not the key"
+            report.error(INVALID_VALUE, entry.key_span("api_key_env"), message, "write a name such as MY_API_KEY")
+
+
+def _check_name(name: Scalar, report: Report) -> None:
+    provider, colon, model = name.text.partition(":")
+    if not colon:
+        report.error(codes.UNKNOWN_PROVIDER, name.span, f"'{name.text}' names no provider", _with_provider(name.text))
+    elif provider not in PROVIDERS:
+        known = _OTHER_NAMES.get(provider)
+        help = f"did you mean '{known}'?" if known else suggestion(provider, PROVIDERS)
+        report.error(codes.UNKNOWN_PROVIDER, name.span_of(0, len(provider)), f"there is no provider '{provider}'", help)
+    elif not re.fullmatch(r"[^\s{}]+", model) or not model.isprintable():
+        message = "the model's name is missing, or has a space or a template in it"
+        report.error(INVALID_VALUE, name.span, message, f"write it straight after the colon, as in {provider}:NAME")
+
+
+def _with_provider(text: str) -> str:
+    provider, slash, model = text.partition("/")
+    if slash and provider in PROVIDERS:
+        return f"write '{provider}:{model}'"
+    guess = next((name for prefix, name in _PROVIDER_BY_PREFIX.items() if text.startswith(prefix)), None)
+    return f"write '{guess}:{text}'" if guess else f"write provider:name, with one of {', '.join(PROVIDERS)}"
+
+
+def _is_server_address(text: str) -> bool:
+    try:
+        url = urlsplit(text)
+        well_formed = url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0
+    except ValueError:
+        return False
+    return well_formed and "@" not in url.netloc and not re.search(r"[\s{}]", text)

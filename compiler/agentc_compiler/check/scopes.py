@@ -1,0 +1,100 @@
+"""What templates and expressions can see, and the keys that hold them."""
+
+from collections.abc import Sequence
+
+from agentc_compiler.check.bindings import python_reference
+from agentc_compiler.check.checked import Bound
+from agentc_compiler.check.signatures import Signatures
+from agentc_compiler.check.templates import Scope, compile_assertion, compile_template
+from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.ir.types import (
+    INTEGER,
+    JSON,
+    UNKNOWN,
+    Definition,
+    Field,
+    ListOf,
+    Named,
+    ObjectDefinition,
+    Primitive,
+    Type,
+)
+from agentc_compiler.load.agent_spec import FileSpec
+from agentc_compiler.load.codes import MISSING_KEY
+from agentc_compiler.load.files import Files
+from agentc_compiler.load.tool_spec import CheckSpec
+from agentc_compiler.nodes import Scalar
+
+_USAGE = ("requests", "tool_calls", "input_tokens", "output_tokens", "total_tokens")
+
+
+class Scopes:
+    """Compiles a spec's templates and checks. What has a mistake is reported and left out."""
+
+    def __init__(self, signatures: Signatures, files: Files, report: Report, *, tools_known: bool) -> None:
+        self._files = files
+        self._report = report
+        self._table: dict[str, Definition] = dict(signatures.table)
+        usage = self._provided("run.usage", dict.fromkeys(_USAGE, INTEGER))
+        run = self._provided("run", {"step": INTEGER, "usage": usage, "today": Primitive("date")})
+        self._everywhere = {"deps": signatures.deps.type, "run": run}
+        if signatures.input:
+            self._everywhere["input"] = signatures.input.type
+        self._calls = self._calls_type(signatures) if tools_known else UNKNOWN
+
+    def template(self, text: Scalar | None, **names: Type) -> Compiled | None:
+        return compile_template(text, self._scope(names), self._report) if text else None
+
+    def passages(self, passages: Sequence[Scalar | FileSpec | None] | None) -> list[Compiled]:
+        texts = (self._read(passage) if isinstance(passage, FileSpec) else passage for passage in passages or ())
+        return [compiled for text in texts if (compiled := self.template(text))]
+
+    def checks(self, checks: Sequence[CheckSpec] | None, **names: Type) -> list[Compiled | Bound]:
+        scope = self._scope({**names, "calls": self._calls})
+        return [checked for check in checks or () if (checked := self._check(check, scope))]
+
+    def bind(self, function: Scalar, context: bool | None) -> Bound | None:
+        try:
+            return Bound(python_reference(function), bool(context))
+        except Mistake as mistake:
+            self._report.add(mistake.diagnostic)
+            return None
+
+    def _check(self, check: CheckSpec, scope: Scope) -> Compiled | Bound | None:
+        if check.python:
+            return self.bind(check.python, check.context)
+        if not check.has("assert", "python"):
+            help = "add 'assert' with a condition, or 'python' with a function"
+            self._report.error(MISSING_KEY, check.span(), "this check has nothing to check", help)
+        elif not check.has("message", "python"):
+            help = "add 'message', telling the model what to do differently"
+            self._report.error(MISSING_KEY, check.span(), "this check has no message", help)
+        if not check.condition:
+            return None
+        message = check.message or Scalar("", "", check.span())
+        return compile_assertion(check.condition, message, scope, self._report)
+
+    def _read(self, passage: FileSpec) -> Scalar | None:
+        try:
+            return self._files.text(passage.file.text, passage.file.span) if passage.file else None
+        except Mistake as mistake:
+            self._report.add(mistake.diagnostic)
+            return None
+
+    def _scope(self, names: dict[str, Type]) -> Scope:
+        return Scope({**self._everywhere, **names}, self._table, self._files.text)
+
+    def _calls_type(self, signatures: Signatures) -> Type:
+        fields = []
+        for tool in signatures.tools:
+            members = {"args": tool.args.type, "result": tool.returns.type if tool.returns else JSON}
+            fields.append(Field(tool.name, tool.python_name, ListOf(self._provided(f"call of {tool.name}", members))))
+        self._table["<calls>"] = ObjectDefinition("<calls>", tuple(fields), spec_name="calls")
+        return Named("<calls>")
+
+    def _provided(self, name: str, fields: dict[str, Type]) -> Named:
+        """An object that the runtime supplies. No class can have its name."""
+        members = tuple(Field(field, field, type_) for field, type_ in fields.items())
+        self._table[f"<{name}>"] = ObjectDefinition(f"<{name}>", members, spec_name=name)
+        return Named(f"<{name}>")

@@ -1,0 +1,47 @@
+"""Finds an agent by name, builds it if it is stale, and imports it."""
+
+import importlib
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from agentc_compiler.build import build
+from agentc_compiler.build.codes import CANNOT_WRITE
+from agentc_compiler.cli.reporting import errors, find_project, show
+from agentc_compiler.diagnostics.wording import suggestion
+from agentc_compiler.load.project import Project
+from agentc_compiler.names import legal_name
+from agentc_runtime import Agent
+
+
+def load_agent(name: str) -> Agent[Any, Any]:
+    """`name` is the agent's, its module's, or the path of its spec."""
+    project = find_project()
+    outcome = build(project, with_mypy=False)
+    broken = {
+        path: module or legal_name(Path(path).stem, "agent") for path, module in outcome.compilation.broken.items()
+    }
+    modules = {module.agent.span.file.path: module.agent.module for module in outcome.compilation.modules} | broken
+    path = _spec_called(name, modules, project)
+    # Other agents' mistakes do not stop this one, but its own may lie in files that it includes.
+    others = modules.keys() - {path}
+    own = [found for found in errors(outcome.diagnostics) if found.span.file.path not in others]
+    if path in broken or any(found.code is CANNOT_WRITE for found in own):
+        show(own, err=True)
+        raise click.ClickException(f"{path} does not build.")
+    sys.path[:0] = map(str, project.import_roots)
+    try:
+        agent: Agent[Any, Any] = importlib.import_module(f"{project.package}.{modules[path]}").agent
+    except Exception as error:
+        raise click.ClickException(f"The agent cannot be imported: {error}. Run 'agentc build' to see why.") from error
+    return agent
+
+
+def _spec_called(name: str, modules: dict[str, str], project: Project) -> str:
+    for path, module in modules.items():
+        if module == legal_name(name, "agent") or project.root / path == Path(name).resolve():
+            return path
+    help = suggestion(name, sorted(modules.values()), f"add a spec to {project.specs}/")
+    raise click.UsageError(f"There is no agent '{name}': {help}")

@@ -1,0 +1,59 @@
+"""An agent's tools, and the record of their calls."""
+
+from collections.abc import Sequence
+
+from agentc_compiler.emit import functions
+from agentc_compiler.emit.writer import ModuleWriter, call, value
+from agentc_compiler.ir.agent import Shape, Tool
+from agentc_compiler.ir.types import JSON
+from agentc_compiler.rendering import render_macro
+
+
+class ToolWriter:
+    def __init__(self, module: ModuleWriter) -> None:
+        self._module = module
+        self._codecs: dict[str, tuple[str, str | None]] = {}
+
+    def tool(self, tool: Tool) -> str:
+        module, name = self._module, tool.python_name
+        args = module.codec(f"{name}_args", tool.args, module.schema(f"{name}_schema", tool.schema))
+        returns = module.codec(f"{name}_result", tool.returns) if tool.returns else None
+        self._codecs[tool.name] = args, returns
+        implementation = call(
+            module.runtime("PythonFunction"),
+            functions.loader(module, name, tool.implementation),
+            context=value(tool.implementation.context),
+            renamed=value(tool.renamed),
+        )
+        return call(
+            module.runtime("Tool"),
+            name=value(tool.name),
+            description=value(tool.description),
+            args=args,
+            returns=returns,
+            run=implementation,
+            checks=functions.checks(module, f"check_{name}", tool.checks, "args", tool.args.type),
+            retries=value(tool.retries),
+            timeout=value(tool.timeout),
+            sequential=value(tool.sequential),
+        )
+
+    def calls(self, tools: Sequence[Tool]) -> str:
+        """What `calls` is in an expression."""
+        module = self._module
+        fields, values = [], {}
+        for tool in tools:
+            args, returns = self._codecs[tool.name]
+            shape = tool.returns or Shape(JSON)
+            returns = returns or module.codec(f"{tool.python_name}_result", shape)
+            record = f"{module.runtime('Call')}[{module.annotation(tool.args.type)}, {module.annotation(shape.type)}]"
+            fields.append((tool.python_name, f"{module.namespace.use('builtins', 'list')}[{record}]"))
+            values[tool.python_name] = call(module.runtime("finished_calls"), "ctx", f'"{tool.name}"', args, returns)
+        return render_macro(
+            functions.FUNCTIONS,
+            "calls",
+            decorator=module.namespace.use("dataclasses", "dataclass"),
+            context=functions.context_parameter(module),
+            fields=fields,
+            construction=call("_Calls", **values),
+        )

@@ -1,0 +1,123 @@
+"""A whole agent, with every default filled in."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.ir.types import JsonObject, ObjectDefinition, Type, TypeTable
+from agentc_compiler.source import Span
+
+
+@dataclass(frozen=True)
+class PythonReference:
+    module: str
+    name: str
+    span: Span = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A type at the edge of a run, where values are validated."""
+
+    type: Type
+    extra: Literal["forbid", "ignore"] | None = None
+    """What happens to unlisted fields at every depth, where the types do not decide that themselves."""
+    exact: JsonObject | None = None
+    """The JSON Schema to enforce as well, where the type cannot say all of it."""
+
+
+@dataclass(frozen=True)
+class Function:
+    """The user's function, and how it is called."""
+
+    reference: PythonReference
+    context: bool
+    parameters: tuple[tuple[str, Type], ...]
+    by_keyword: bool
+    returns: Type | None
+    """None if anything will do."""
+
+
+@dataclass(frozen=True)
+class Assertion:
+    code: Compiled
+
+
+Check: TypeAlias = Assertion | Function
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    python_name: str
+    description: str
+    args: Shape
+    schema: JsonObject
+    returns: Shape | None
+    implementation: Function
+    renamed: dict[str, str]
+    """The function's keyword for each field of the arguments that has another name."""
+    checks: tuple[Check, ...]
+    retries: int | None
+    timeout: float | None
+    sequential: bool
+
+
+@dataclass(frozen=True)
+class OutputOption:
+    tool_name: str
+    description: str | None
+    shape: Shape
+    schema: JsonObject
+    wrapped: bool
+    kind: str | None
+
+
+@dataclass(frozen=True)
+class Output:
+    options: tuple[OutputOption, ...]
+    """Empty for text."""
+    tagged_schema: JsonObject | None
+    mode: str
+    prompt: Compiled | None
+    checks: tuple[Check, ...]
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    id: str
+    settings: JsonObject
+    base_url: str | None
+    api_key_env: str | None
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    module: str
+    span: Span = field(compare=False)
+    """The start of its spec."""
+    description: Compiled | None
+    metadata: JsonObject
+    models: tuple[ModelEntry, ...]
+    model_settings: JsonObject
+    types: TypeTable
+    classes: tuple[PythonReference, ...]
+    """Those of live objects in deps."""
+    deps: Shape
+    input: Shape | None
+    prompt: Compiled | None
+    instructions: tuple[Compiled, ...]
+    system_prompt: tuple[Compiled, ...]
+    output: Output
+    tools: tuple[Tool, ...]
+    end_strategy: str
+    retries: dict[str, int]
+    limits: dict[str, int | float]
+    tool_timeout: float | None
+
+    @property
+    def needs_deps(self) -> bool:
+        definition = self.types["Deps"]
+        assert isinstance(definition, ObjectDefinition)
+        return any(field.required for field in definition.fields)

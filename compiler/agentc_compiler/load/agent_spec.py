@@ -1,0 +1,146 @@
+"""The top-level keys of a spec."""
+
+from typing import Annotated, Literal
+
+from agentc_compiler.diagnostics import Mistake
+from agentc_compiler.load import codes
+from agentc_compiler.load.field_spec import FieldSpec, TypeOrFields
+from agentc_compiler.load.model_spec import ModelSpec, SettingsSpec
+from agentc_compiler.load.sections import Entries, Section, key, read_section
+from agentc_compiler.load.tool_spec import CheckSpec, ToolSpec
+from agentc_compiler.load.values import (
+    Anything,
+    Count,
+    Duration,
+    Items,
+    JsonObject,
+    Positive,
+    Prose,
+    Reader,
+    Reading,
+    Text,
+    one_of,
+    read_prose,
+)
+from agentc_compiler.nodes import Mapping, Node, Scalar
+
+EndStrategy = Literal["early", "graceful", "exhaustive"]
+OutputMode = Literal["auto", "tool", "native", "prompted"]
+
+_LANGUAGE_VERSION = 1
+
+
+class FileSpec(Section):
+    """A template in a file of its own."""
+
+    required = {"file": "_instructions.md"}
+
+    file: Text | None = key("The file's path, from the folder of this spec.")
+
+
+class PromptedSpec(Section):
+    """Prompted output, in words of your own."""
+
+    required = {"prompted": '"Answer with JSON that fits {{ schema }}"'}
+
+    prompted: Prose | None = key("A template that asks for JSON. The output's schema is {{ schema }}.")
+
+
+class RetriesSpec(Section):
+    """How many failures a run survives. A bare number sets tools and output."""
+
+    shorthand = ("tools", "output")
+
+    tools: Count | None = key("Failures in a row of each tool. The default is 1.")
+    output: Count | None = key("Invalid outputs in a run. The default is 1.")
+    http: Count | None = key("Repeats of a request that fails on the way. The default is 2.")
+
+
+class LimitsSpec(Section):
+    """What a run may use before it is stopped."""
+
+    habits = {"request_limit": "requests", "max_turns": "requests", "tokens": "total_tokens", "timeout": "duration"}
+
+    requests: Positive | None = key("Requests to the model. The default is 50.")
+    tool_calls: Count | None = key("Calls of tools.")
+    input_tokens: Positive | None = key("Tokens sent to the model.")
+    output_tokens: Positive | None = key("Tokens that the model writes.")
+    total_tokens: Positive | None = key("Input and output tokens together.")
+    duration: Duration | None = key("How long the run may take.")
+
+
+def _read_version(node: Node, reading: Reading) -> int:
+    if not isinstance(node, Scalar) or node.text != str(_LANGUAGE_VERSION):
+        message = f"this version of agentc knows only version {_LANGUAGE_VERSION} of the spec language"
+        raise Mistake(codes.NOT_SUPPORTED, node.span, message, f"write 'spec: {_LANGUAGE_VERSION}', or upgrade agentc")
+    return _LANGUAGE_VERSION
+
+
+def _read_passage(node: Node, reading: Reading) -> Scalar | FileSpec | None:
+    if isinstance(node, Mapping) and any(FileSpec.guess(name) for name in node.keys):
+        return read_section(FileSpec, node, reading.report, reading.key)
+    return read_prose(node, reading)
+
+
+def _read_output_mode(node: Node, reading: Reading) -> object:
+    if isinstance(node, Mapping):
+        return read_section(PromptedSpec, node, reading.report, reading.key)
+    return one_of(OutputMode).read(node, reading)
+
+
+Passage = Annotated[Scalar | FileSpec | None, Reader(_read_passage, {"type": ["string", "object"]})]
+_Mode = Annotated[OutputMode | PromptedSpec, Reader(_read_output_mode, {"type": ["string", "object"]})]
+
+
+class AgentSpec(Section):
+    """An agentc spec: one agent."""
+
+    required = {"model": "ollama:llama3.2"}
+    exclusive = (("deps", "deps_schema"), ("output", "output_schema"))
+    habits = {
+        "system": "system_prompt",
+        "dependencies": "deps",
+        "output_type": "output",
+        "result_type": "output",
+        "settings": "model_settings",
+        "usage_limits": "limits",
+        "timeout": "tool_timeout",
+        "checks": "output_checks",
+        "version": "spec",
+    } | dict.fromkeys(("temperature", "max_tokens", "top_p", "thinking"), "model_settings")
+    unsupported = frozenset({"imports", "toolsets", "capabilities", "tests"})
+
+    spec: Annotated[int, Reader(_read_version, {"const": _LANGUAGE_VERSION})] | None = key("The language's version.")
+    name: Text | None = key("The agent's name. The default is the file's.")
+    description: Prose | None = key("What the agent is for: a template.")
+    metadata: JsonObject | None = key("Values of your own, which tools and checks see.")
+    model: Items[ModelSpec] | None = key("The model as provider:name, or a list that is tried in order when one fails.")
+    model_settings: SettingsSpec | None = key("How the model answers.")
+    types: Entries[FieldSpec] | None = key("Named types, which may refer to each other and to themselves.")
+    deps: Entries[FieldSpec] | None = key("The fields that the application supplies for a run.")
+    deps_schema: Anything | None = key("The deps as JSON Schema, or the path of a file that holds it.")
+    input: Entries[FieldSpec] | None = key("The fields of a request. Without them a run takes text.")
+    prompt: Prose | None = key("The template that turns the input into the user's message.")
+    instructions: Items[Passage] | None = key("Templates that tell the model what to do, filled in for each request.")
+    system_prompt: Items[Passage] | None = key("Like instructions, but filled in once and kept in the history.")
+    output: TypeOrFields | None = key("The type or the fields of the answer. The default is text.")
+    output_schema: Anything | None = key("The output as JSON Schema, or the path of a file that holds it.")
+    output_mode: _Mode | None = key("How the model is asked for the output: auto, tool, native or prompted.")
+    output_checks: Items[CheckSpec] | None = key("Checks on the output. When one fails, the model tries again.")
+    tools: Entries[ToolSpec] | None = key("What the model can call, by name.")
+    end_strategy: Annotated[EndStrategy, one_of(EndStrategy)] | None = key(
+        "What happens to tool calls beside an output: early skips them, graceful runs them in order, and exhaustive "
+        "runs everything at once."
+    )
+    retries: RetriesSpec | None = key("How many failures a run survives.")
+    limits: LimitsSpec | None = key("What a run may use before it is stopped.")
+    tool_timeout: Duration | None = key("How long a tool call may take.")
+
+    @classmethod
+    def prepare(cls, node: Node, reading: Reading) -> Mapping:
+        if not isinstance(node, Mapping):
+            message = "a spec is a group of keys, and this file has none"
+            help = "start with a line such as 'model: ollama:llama3.2'; to skip the file, start its name with _"
+            raise Mistake(codes.MISSING_KEY, node.span, message, help)
+        keys = {name: written for name, written in node.keys.items() if not name.startswith("x-")}
+        return Mapping({name: node.values[name] for name in keys}, keys, node.span)

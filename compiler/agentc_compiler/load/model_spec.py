@@ -1,0 +1,39 @@
+"""The keys that choose a model and tune it."""
+
+from typing import Annotated, Literal
+
+from agentc_compiler.load.sections import Section, key
+from agentc_compiler.load.values import Duration, Flag, Items, JsonObject, Positive, Text, number, one_of
+
+Thinking = Literal["off", "low", "medium", "high"]
+
+
+class SettingsSpec(Section):
+    """How the model answers."""
+
+    habits = {"reasoning_effort": "thinking", "stop_sequences": "stop", "max_output_tokens": "max_tokens"}
+
+    temperature: Annotated[float, number(0, 2)] | None = key("How varied the answers are; 0 is the most repeatable.")
+    top_p: Annotated[float, number(0, 1)] | None = key("The share of likely words that the model chooses among.")
+    max_tokens: Positive | None = key("The most tokens in one response.")
+    stop: Items[Text] | None = key("Texts at which the model stops writing.")
+    seed: Annotated[int, number(whole=True)] | None = key("Makes answers repeatable, as far as the provider can.")
+    timeout: Duration | None = key("How long one request may take.")
+    thinking: Annotated[Thinking, one_of(Thinking)] | None = key("How hard the model thinks before it answers.")
+    parallel_tool_calls: Flag | None = key("Whether one response may call several tools.")
+    cache: Flag | None = key("Whether to ask the provider to cache the start of the prompt.")
+    extra_body: JsonObject | None = key("Further fields for the provider's request, sent as they are.")
+
+
+class ModelSpec(Section):
+    """A model, as provider:name."""
+
+    shorthand = ("name",)
+    required = {"name": "openai-chat:gpt-4.1"}
+    habits = {"model": "name", "model_settings": "settings", "api_key": "api_key_env", "url": "base_url"}
+    unsupported = frozenset({"when"})
+
+    name: Text | None = key("The provider and the model's name, as provider:name.")
+    settings: SettingsSpec | None = key("Settings for this model alone, over model_settings.")
+    base_url: Text | None = key("The address of the server, in place of the provider's own.")
+    api_key_env: Text | None = key("The name of the environment variable that holds the key.")

@@ -1,0 +1,190 @@
+"""Groups of keys, read so that one mistake does not hide the next."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar, Generic, Self, TypeVar, get_args
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    PrivateAttr,
+    TypeAdapter,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import CoreSchema, core_schema
+
+from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.diagnostics.wording import closest, listing
+from agentc_compiler.load import codes
+from agentc_compiler.load.values import Reading, expect_mapping, reading_of
+from agentc_compiler.nodes import Mapping, Node, Scalar
+from agentc_compiler.source import Span
+
+S = TypeVar("S", bound="Section")
+
+
+def key(description: str, name: str | None = None) -> Any:
+    """Declares a key, which is None when absent or unreadable. Editors show the description."""
+    return Field(None, description=description, alias=name)
+
+
+class Section(BaseModel):
+    """A group of fixed keys."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    shorthand: ClassVar[tuple[str, ...]] = ()
+    """The keys that a bare value stands for."""
+    required: ClassVar[dict[str, str]] = {}
+    """Keys that must be given, each with an example value."""
+    exclusive: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    habits: ClassVar[dict[str, str]] = {}
+    """What other tools call a key."""
+    unsupported: ClassVar[frozenset[str]] = frozenset()
+    """Keys of the language that this version cannot build."""
+
+    _node: Mapping = PrivateAttr()
+    _meant: set[str] = PrivateAttr()
+
+    def span(self, name: str | None = None) -> Span:
+        """Where a key's value is, or the section."""
+        return self._node.values.get(name or "", self._node).span
+
+    def key_span(self, name: str) -> Span:
+        return self._node.keys[name].span if name in self._node.keys else self._node.span
+
+    def has(self, *names: str) -> bool:
+        """Whether the author gave one of these keys, even if it could not be read."""
+        return not self._meant.isdisjoint(names)
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in self if value is not None}
+
+    @classmethod
+    def prepare(cls, node: Node, reading: Reading) -> Mapping:
+        """The node as a group of keys."""
+        if cls.shorthand and not isinstance(node, Mapping):
+            return as_mapping(node, *cls.shorthand)
+        return expect_mapping(node, reading)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _read(cls, node: Node, _: Callable[[object], Self], info: ValidationInfo[Any]) -> Self:
+        reading = reading_of(info)
+        given = cls.prepare(node, reading)
+        known, meant = cls._known_keys(given, reading)
+        values: dict[str, Any] = {}
+        for name, value in known.values.items():
+            attribute, adapter = _keys(cls)[name]
+            # A bare value is called by the key that the author wrote.
+            label = reading.key if value is node else name
+            values[attribute] = attempt(adapter, value, Reading(reading.report, label))
+        section = cls.model_construct(**values)
+        section._node, section._meant = known, meant
+        section._check_presence(reading)
+        return section
+
+    @classmethod
+    def _known_keys(cls, given: Mapping, reading: Reading) -> tuple[Mapping, set[str]]:
+        known, meant = Mapping({}, {}, given.span), set(given.keys)
+        for name, written in given.keys.items():
+            read_as: str | None = name
+            if name in cls.unsupported:
+                message = f"this version of agentc cannot build '{name}'"
+                reading.report.error(codes.NOT_SUPPORTED, written.span, message, "remove it")
+                continue
+            if name not in _keys(cls):
+                # A slip of the keys is read as what was meant, so that mistakes below it are found as well.
+                read_as = closest(name, _keys(cls).keys() - given.keys.keys()) if name not in cls.habits else None
+                guess = read_as or cls.guess(name)
+                meant.add(guess or name)
+                message = f"{repr(reading.key) if reading.key else 'a spec'} has no key '{name}'"
+                reading.report.error(codes.UNKNOWN_KEY, written.span, message, cls._advice(written, given, guess))
+            if read_as:
+                known.keys[read_as], known.values[read_as] = written, given.values[name]
+        return known, meant
+
+    @classmethod
+    def guess(cls, name: str) -> str | None:
+        similar = closest(name, [*_keys(cls), *cls.unsupported, *cls.habits])
+        return similar and cls.habits.get(similar, similar)
+
+    @classmethod
+    def _advice(cls, written: Scalar, given: Mapping, guess: str | None) -> str:
+        before, value = written.span.file.text[: written.span.start].rstrip(), given.values[written.text]
+        if before.endswith(",") and isinstance(value, Scalar) and not value.text:
+            return "between { }, a comma ends the text and a colon needs a space after it: quote text with commas"
+        if written.text != written.text.strip():
+            return "the key starts or ends with a character that only looks like a space: type the line again"
+        return f"did you mean '{guess}'?" if guess else f"the keys here are {listing(_keys(cls), 'and')}"
+
+    def _check_presence(self, reading: Reading) -> None:
+        for name, example in self.required.items():
+            if not self.has(name):
+                reading.report.error(codes.MISSING_KEY, self.span(), f"'{name}' is missing", f"add '{name}: {example}'")
+        for group in self.exclusive:
+            present = [name for name in self._node.keys if name in group]
+            if len(present) > 1:
+                message = f"{listing(present, 'and')} cannot be used together"
+                # Either may be the one that was just added, so both are shown.
+                for name in present:
+                    reading.report.error(codes.CONFLICTING_KEYS, self.key_span(name), message, "keep one of them")
+
+
+@cache
+def _keys(section: type[Section]) -> dict[str, tuple[str, TypeAdapter[Any]]]:
+    section.model_rebuild()
+    return {
+        field.alias or attribute: (attribute, TypeAdapter(field.rebuild_annotation()))
+        for attribute, field in section.model_fields.items()
+    }
+
+
+def attempt(adapter: TypeAdapter[S], node: Node, reading: Reading) -> S | None:
+    """The value, or None once its mistake is reported."""
+    try:
+        return adapter.validate_python(node, context=reading)
+    except Mistake as mistake:
+        reading.report.add(mistake.diagnostic)
+        return None
+
+
+def read_section(section: type[S], node: Node, report: Report, name: str = "") -> S | None:
+    return attempt(_adapter(section), node, Reading(report, name))
+
+
+@cache
+def _adapter(section: type[S]) -> TypeAdapter[S]:
+    return TypeAdapter(section)
+
+
+def as_mapping(node: Node, *names: str) -> Mapping:
+    """A group in which each of these keys has `node` as its value."""
+    return Mapping(dict.fromkeys(names, node), {name: Scalar(name, name, node.span) for name in names}, node.span)
+
+
+@dataclass(frozen=True)
+class Entries(Generic[S]):
+    """A group whose keys the author chooses. An entry is None if it could not be read."""
+
+    entries: tuple[tuple[Scalar, S | None], ...]
+
+    def __iter__(self) -> Iterator[tuple[Scalar, S | None]]:
+        return iter(self.entries)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: object, handler: GetCoreSchemaHandler) -> CoreSchema:
+        (section,) = get_args(source)
+
+        def read(node: Node, info: ValidationInfo[Any]) -> "Entries[S]":
+            reading = reading_of(info)
+            group = expect_mapping(node, reading)
+            values = (read_section(section, value, reading.report, name) for name, value in group.values.items())
+            return cls(tuple(zip(group.keys.values(), values, strict=True)))
+
+        shown = core_schema.dict_schema(core_schema.str_schema(), handler.generate_schema(section))
+        return core_schema.with_info_plain_validator_function(read, json_schema_input_schema=shown)

@@ -1,0 +1,160 @@
+"""The kinds of value that a key can take. Each reads a node or raises `Mistake`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Any, TypeAlias, TypeVar, get_args
+
+from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler, JsonValue, ValidationInfo, WrapValidator
+from pydantic_core import CoreSchema, core_schema
+
+from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.diagnostics.wording import listing, suggestion
+from agentc_compiler.load import codes
+from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
+
+T = TypeVar("T")
+
+_DURATION = r"([0-9]+(?:\.[0-9]+)?) ?(ms|s|m|h)"
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_LARGEST_NUMBER = 2**63 - 1
+_LOST_TEXT = re.compile(r" +(#(?:[^\s#]| \d).*)")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """pydantic's validation context: where mistakes go, and what to call the value being read."""
+
+    report: Report
+    key: str
+
+    def wrong(self, node: Node, expected: str, help: str) -> Mistake:
+        return Mistake(codes.INVALID_VALUE, node.span, f"'{self.key}' takes {expected}, but {_found(node)}", help)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Annotates a type with how a node becomes one, and with what editors should accept for it."""
+
+    read: Callable[[Node, Reading], object]
+    json_schema: dict[str, JsonValue] = field(compare=False)
+
+    def __get_pydantic_core_schema__(self, source: object, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.with_info_plain_validator_function(lambda node, info: self.read(node, reading_of(info)))
+
+    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, JsonValue]:
+        return dict(self.json_schema)
+
+
+def reading_of(info: ValidationInfo[Any]) -> Reading:
+    assert isinstance(info.context, Reading)
+    return info.context
+
+
+def _found(node: Node) -> str:
+    if isinstance(node, Scalar):
+        shown = node.text.strip().split("\n")[0][:60]
+        return f"this is '{shown}'" if shown else "it is empty"
+    return "this is a list" if isinstance(node, Sequence) else "this is a group of keys"
+
+
+def read_text(node: Node, reading: Reading) -> Scalar:
+    if isinstance(node, Scalar) and node.value is not None:
+        return node
+    if isinstance(node, Scalar):
+        raise reading.wrong(node, "text", "write the text, in quotes if it starts with #, or remove the key")
+    raise reading.wrong(node, "text", "if this is meant as text, put it in quotes")
+
+
+def read_prose(node: Node, reading: Reading) -> Scalar:
+    text = read_text(node, reading)
+    if text.style == "plain" and (lost := _LOST_TEXT.match(text.span.file.text, text.span.end)):
+        reading.report.warning(
+            codes.TEXT_CUT_SHORT,
+            text.span.file.span(*lost.span(1)),
+            "the # starts a comment, so the text ends before it",
+            "put the whole text in quotes; if this is a comment, move it to a line of its own",
+        )
+    return text
+
+
+def _read_flag(node: Node, reading: Reading) -> bool:
+    if isinstance(node, Scalar) and isinstance(node.value, bool):
+        return node.value
+    raise reading.wrong(node, "true or false", "write true or false, without quotes")
+
+
+def _read_duration(node: Node, reading: Reading) -> float:
+    seconds = 0.0
+    if isinstance(node, Scalar) and (match := re.fullmatch(f"{_DURATION}?", node.text)):
+        seconds = float(match[1]) * _SECONDS[match[2] or "s"]
+    if not 0 < seconds <= _LARGEST_NUMBER:
+        raise reading.wrong(node, "a length of time above zero", "write seconds, or a time such as 500ms, 10s or 2m")
+    return seconds
+
+
+def _read_json_object(node: Node, reading: Reading) -> dict[str, JsonValue]:
+    return expect_mapping(node, reading).plain()
+
+
+def expect_mapping(node: Node, reading: Reading) -> Mapping:
+    if isinstance(node, Mapping):
+        return node
+    dashes = ", without dashes" if isinstance(node, Sequence) else ""
+    raise reading.wrong(node, "a group of keys", f"write 'name: value' on the lines below it, indented{dashes}")
+
+
+def number(minimum: float | None = None, maximum: float | None = None, *, whole: bool = False) -> Reader:
+    kind = "a whole number" if whole else "a number"
+    if minimum is not None:
+        kind += f" from {minimum} to {maximum}" if maximum is not None else f" of at least {minimum}"
+    lowest = -_LARGEST_NUMBER if minimum is None else minimum
+    highest = _LARGEST_NUMBER if maximum is None else maximum
+
+    def read(node: Node, reading: Reading) -> float:
+        value = node.value if isinstance(node, Scalar) else None
+        if isinstance(value, int if whole else int | float) and not isinstance(value, bool):
+            assert isinstance(value, int | float)
+            if lowest <= value <= highest:
+                return value
+        raise reading.wrong(node, kind, f"write {kind} in digits, without quotes or separators")
+
+    bounds = {name: bound for name, bound in (("minimum", minimum), ("maximum", maximum)) if bound is not None}
+    return Reader(read, {"type": "integer" if whole else "number", **bounds})
+
+
+def one_of(literal: object) -> Reader:
+    words = get_args(literal)
+
+    def read(node: Node, reading: Reading) -> str:
+        word = node.text if isinstance(node, Scalar) else ""
+        if word not in words:
+            raise reading.wrong(node, listing(words), suggestion(word, words))
+        return word
+
+    return Reader(read, {"enum": list(words)})
+
+
+def _read_items(node: Node, handler: Callable[[object], list[T]], info: ValidationInfo[Any]) -> list[T]:
+    items = []
+    for item in node.items if isinstance(node, Sequence) else [node]:
+        try:
+            items += handler([item])
+        except Mistake as mistake:
+            reading_of(info).report.add(mistake.diagnostic)
+    return items
+
+
+Text: TypeAlias = Annotated[Scalar, Reader(read_text, {"type": ["string", "number", "boolean"]})]
+Prose: TypeAlias = Annotated[Scalar, Reader(read_prose, {"type": ["string", "number", "boolean"]})]
+"""Text in which a `#` is more likely a word than a comment."""
+Anything: TypeAlias = Annotated[Node, Reader(lambda node, _: node, {})]
+Flag: TypeAlias = Annotated[bool, Reader(_read_flag, {"type": "boolean"})]
+Count: TypeAlias = Annotated[int, number(0, whole=True)]
+Positive: TypeAlias = Annotated[int, number(1, whole=True)]
+Duration: TypeAlias = Annotated[
+    float, Reader(_read_duration, {"type": ["number", "string"], "exclusiveMinimum": 0, "pattern": f"^{_DURATION}?$"})
+]
+JsonObject: TypeAlias = Annotated[dict[str, JsonValue], Reader(_read_json_object, {"type": "object"})]
+Items: TypeAlias = Annotated[list[T], WrapValidator(_read_items)]
+"""A list, or its only item. An item with a mistake is reported and left out."""

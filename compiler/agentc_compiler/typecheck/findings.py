@@ -1,0 +1,93 @@
+"""Says what a mypy finding means for the spec."""
+
+import ast
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from agentc_compiler.diagnostics import Diagnostic, Mistake, Report
+from agentc_compiler.emit.agent import AgentModule
+from agentc_compiler.emit.functions import signature_to_write
+from agentc_compiler.ir.agent import Agent, Function, PythonReference
+from agentc_compiler.load.files import Files
+from agentc_compiler.load.project import Project
+from agentc_compiler.source import SourceFile, Span
+from agentc_compiler.typecheck import codes
+from agentc_compiler.typecheck.mypy import Finding
+
+
+def explain(finding: Finding, module: AgentModule | None, project: Project) -> Diagnostic:
+    if module is None:
+        message = f"mypy cannot read this file: {finding.message}"
+        return Diagnostic(
+            "error", codes.PYTHON_SYNTAX, _line_span(finding, project), message, "mend it and build again"
+        )
+    statement = next((s for s in ast.parse(module.text).body if finding.line <= (s.end_lineno or 0)), None)
+    if isinstance(statement, ast.FunctionDef) and (function := module.loaders.get(statement.name)):
+        return _about_function(finding, function, module.agent, project)
+    for reference in module.agent.classes:
+        imported = isinstance(statement, ast.ImportFrom) and statement.module == reference.module
+        if imported and (finding.code != "attr-defined" or f'"{reference.name}"' in finding.message):
+            return _missing(finding, reference, f"class {reference.name}")
+    message = f"the code generated for this spec does not type-check: line {finding.line}: {finding.message}"
+    help = "if the spec looks right, this is a fault in agentc: please report it, with the spec"
+    return Diagnostic("error", codes.GENERATED_CODE, module.agent.span, message, help)
+
+
+def _about_function(finding: Finding, function: Function, agent: Agent, project: Project) -> Diagnostic:
+    reference = function.reference
+    signature = signature_to_write(function, agent, f"{project.package}.{agent.module}")
+    if finding.code in ("import-not-found", "import-untyped", "attr-defined"):
+        return _missing(finding, reference, signature)
+    if finding.code == "no-any-return":
+        message = f"the type of '{reference.name}' is not known, perhaps because of a decorator without types"
+    else:
+        message = f"'{reference.name}' does not take and return what the spec says"
+    return Diagnostic(
+        "error", codes.WRONG_SIGNATURE, reference.span, message, f"change the spec, or write:\n{signature}"
+    )
+
+
+def _missing(finding: Finding, reference: PythonReference, definition: str) -> Diagnostic:
+    file = f"{reference.module.replace('.', '/')}.py"
+    if finding.code == "import-not-found":
+        message, help = f"there is no module '{reference.module}'", f"create {file}, with:\n{definition}"
+    elif finding.code == "import-untyped":
+        message = f"'{reference.module}' is installed without types, so it cannot be checked against the spec"
+        help = f"wrap it in a module of your own, with:\n{definition}"
+    elif "explicitly export" in finding.message:
+        message = f"'{reference.module}' only imports '{reference.name}'"
+        help = "name the module that defines it, or list it in __all__"
+    else:
+        similar = re.search(r'maybe "(\w+)"', finding.message)
+        message = f"'{reference.module}' has no '{reference.name}'"
+        help = f"did you mean '{similar[1]}'?" if similar else f"add to {file}:\n{definition}"
+    return Diagnostic("error", codes.MISSING_PYTHON, reference.span, message, help)
+
+
+def _line_span(finding: Finding, project: Project) -> Span:
+    file = SourceFile(finding.file)
+    with suppress(Mistake):
+        file = Files(project.root).read(finding.file)
+    return file.line_span(finding.line)
+
+
+def report_circular_imports(agent: Agent, project: Project, report: Report) -> None:
+    """A dep's class is imported with the agent, so its module cannot import the agent in turn."""
+    for reference in agent.classes:
+        stem = Path(*reference.module.split("."))
+        candidates = (root / path for root in project.import_roots for path in (f"{stem}.py", stem / "__init__.py"))
+        file = next(filter(Path.is_file, candidates), None)
+        if file and any(f"{name}.".startswith(f"{project.package}.") for name in _imported_at_top(file)):
+            message = f"'{reference.module}' imports the generated package, which has to import it first"
+            help = f"move '{reference.name}' to a module that does not import '{project.package}'"
+            report.error(codes.CIRCULAR_IMPORT, reference.span, message, help)
+
+
+def _imported_at_top(file: Path) -> list[str]:
+    try:
+        body = ast.parse(file.read_bytes()).body
+    except (SyntaxError, ValueError):
+        return []  # mypy reports it.
+    plain = [alias.name for statement in body if isinstance(statement, ast.Import) for alias in statement.names]
+    return plain + [statement.module or "" for statement in body if isinstance(statement, ast.ImportFrom)]
