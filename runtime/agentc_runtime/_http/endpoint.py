@@ -1,0 +1,49 @@
+"""Where a request goes, with which credentials, and how to talk about it without giving them away."""
+
+import re
+from base64 import b64encode
+from collections.abc import Mapping
+from urllib.parse import quote
+
+import httpx
+
+_COMMON_HEADERS = {"content-type": "application/json", "accept-encoding": "gzip", "user-agent": "agentc"}
+_LONGEST_QUOTE = 500
+_SHORTEST_REAL_SECRET = 8
+
+
+class Endpoint:
+    """One URL of a host. `if_unreachable` and `if_unauthorized` tell the user what to start or set."""
+
+    def __init__(
+        self, url: httpx.URL, headers: Mapping[str, str], *, key: str, if_unreachable: str, if_unauthorized: str
+    ) -> None:
+        self.url = url.copy_with(userinfo=b"")
+        self.origin = f"{url.scheme}://{url.netloc.decode()}"
+        self.headers = httpx.Headers({**_COMMON_HEADERS, **headers})
+        self.if_unreachable = if_unreachable
+        self.if_unauthorized = if_unauthorized
+        self._secrets = [key, url.password or url.username, *url.params.values()]
+        if url.userinfo:
+            login = b64encode(f"{url.username}:{url.password}".encode()).decode()
+            self.headers["authorization"] = f"Basic {login}"
+            self._secrets += [login, url.userinfo.decode(), url.username]
+
+    def __repr__(self) -> str:
+        return f"Endpoint({self.origin!r})"
+
+    def quote(self, text: str) -> str:
+        """Text from the host or the network as one short, printable line without credentials."""
+        spellings = {form for secret in self._secrets if secret for form in _spellings(secret)}
+        for secret in sorted(spellings, key=len, reverse=True):
+            if len(secret) >= _SHORTEST_REAL_SECRET:
+                text = text.replace(secret, "***")
+            else:
+                # A placeholder key such as "x" would otherwise eat into ordinary words.
+                text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text)
+        printable = "".join(char if char.isprintable() else " " for char in text[:_LONGEST_QUOTE])
+        return " ".join(printable.split()) + ("..." if len(text) > _LONGEST_QUOTE else "")
+
+
+def _spellings(secret: str) -> tuple[str, ...]:
+    return secret, quote(secret, safe=""), secret.replace("/", r"\/")

@@ -1,0 +1,31 @@
+"""One request to a model adapter, without an agent around it."""
+
+import asyncio
+
+import pytest
+
+from agentc_runtime._core.errors import ModelError
+from agentc_runtime._core.messages import ModelRequest, UserPromptPart
+from agentc_runtime._core.model import RequestParameters
+from agentc_runtime._providers import resolve_model
+
+HELLO = ModelRequest([UserPromptPart("Hello")])
+
+
+async def ask_async(model="openai-chat:m", messages=(HELLO,), *, base_url=None, api_key_env=None, **parameters):
+    model = resolve_model(model, base_url=base_url, api_key_env=api_key_env)
+    return await model.request(messages, RequestParameters(**parameters))
+
+
+def ask(*args, **kwargs):
+    return asyncio.run(ask_async(*args, **kwargs))
+
+
+def failure(*args, **kwargs):
+    """The error that the request ends in, which is always one line and carries no other exception."""
+    with pytest.raises(ModelError) as caught:
+        ask(*args, **kwargs)
+    assert str(caught.value).isprintable()
+    assert caught.value.__cause__ is None
+    assert caught.value.__context__ is None
+    return caught.value
