@@ -73,7 +73,7 @@ class ModelRequestNode:
             try:
                 return await self._send(run, choice, instructions)
             except ModelError as error:
-                failures.append(f"Before that, {choice.model.id} failed: {error}")
+                failures.append(f"Tried before: {error}")
         try:
             return await self._send(run, run.models[-1], instructions)
         except ModelError as error:
