@@ -128,10 +128,11 @@ def _check_pattern(pattern: Scalar, inherited: str | None) -> None:
     if inherited:
         help = "use 'string' as the type, with one pattern that says both"
         raise Mistake(codes.INVALID_CONSTRAINT, pattern.span, "this type already has a pattern", help)
+    # Only Unicode mode is strict. An escape such as `\-` that it alone refuses still means what the author thinks.
     try:
-        regress.Regex(pattern.text, "u")
+        regress.Regex(re.sub(r"\\([^0-9A-Za-z])", lambda match: f"\\u{{{ord(match[1]):x}}}", pattern.text), "u")
     except regress.RegressError:
-        help = r"close each ( [ and {, and write a backslash only before a special character, as in \. or \d"
+        help = r"close each ( [ and {, and write a backslash before one that stands for itself, as in \("
         raise Mistake(codes.INVALID_CONSTRAINT, pattern.span, "this is not a valid regular expression", help) from None
 
 

@@ -74,7 +74,7 @@ class _SignatureChecker:
             return _UNREADABLE if owner.has(key) else self._schema(name, schema, need_object=True)
         if fields is None and owner.has(key, f"{key}_schema"):
             return _UNREADABLE
-        return Typed(self._types.fields(name, fields or Entries(()), "forbid", live=key == "deps"))
+        return Typed(self._types.fields(name, fields or Entries(), "forbid", live=key == "deps"))
 
     def _output(self, spec: AgentSpec) -> Typed:
         if spec.output_schema:

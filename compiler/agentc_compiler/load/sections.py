@@ -1,7 +1,6 @@
 """Groups of keys, read so that one mistake does not hide the next."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, ClassVar, Generic, Self, TypeVar, get_args
 
@@ -167,14 +166,14 @@ def as_mapping(node: Node, *names: str) -> Mapping:
     return Mapping(dict.fromkeys(names, node), {name: Scalar(name, name, node.span) for name in names}, node.span)
 
 
-@dataclass(frozen=True)
 class Entries(Generic[S]):
     """A group whose keys the author chooses. An entry is None if it could not be read."""
 
-    entries: tuple[tuple[Scalar, S | None], ...]
+    def __init__(self, entries: Iterable[tuple[Scalar, S | None]] = ()) -> None:
+        self._entries = tuple(entries)
 
     def __iter__(self) -> Iterator[tuple[Scalar, S | None]]:
-        return iter(self.entries)
+        return iter(self._entries)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: object, handler: GetCoreSchemaHandler) -> CoreSchema:
@@ -184,7 +183,7 @@ class Entries(Generic[S]):
             reading = reading_of(info)
             group = expect_mapping(node, reading)
             values = (read_section(section, value, reading.report, name) for name, value in group.values.items())
-            return cls(tuple(zip(group.keys.values(), values, strict=True)))
+            return cls(zip(group.keys.values(), values, strict=True))
 
         shown = core_schema.dict_schema(core_schema.str_schema(), handler.generate_schema(section))
         return core_schema.with_info_plain_validator_function(read, json_schema_input_schema=shown)
