@@ -5,6 +5,7 @@ import os
 import pytest
 
 from agentc_runtime._catalog import PROVIDERS
+from support import project
 from support.model_server import refusing_url
 
 
@@ -20,6 +21,7 @@ def _no_real_models():
                 patch.delenv(name, raising=False)
             if provider.base_url_env:
                 patch.setenv(provider.base_url_env, closed)
+        patch.setenv("no_proxy", ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")])))
         yield
 
 
@@ -34,7 +36,5 @@ def _shared_mypy_cache(tmp_path_factory):
 @pytest.fixture
 def scratch(tmp_path):
     """An empty project, whose modules are forgotten afterwards."""
-    from support import project
-
     yield project.Scratch(tmp_path)
     project.close()

@@ -1,0 +1,1 @@
+"""The tools and sample input of the agents in specs/."""
