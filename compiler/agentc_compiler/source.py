@@ -26,6 +26,12 @@ class Span:
     start: int
     end: int
 
+    def masked(self) -> "Span":
+        """The same place with its text hidden, for what may be a secret."""
+        text = self.file.text
+        hidden = text[: self.start] + "*" * (self.end - self.start) + text[self.end :]
+        return Span(SourceFile(self.file.path, hidden), self.start, self.end)
+
     @property
     def line(self) -> int:
         return self.file.text.count("\n", 0, self.start) + 1

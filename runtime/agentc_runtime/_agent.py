@@ -185,7 +185,7 @@ class OptionalDepsAgent(Agent[DepsT, OutputT_co, PromptT]):
         return nullcontext(self._start(prompt, deps, options))
 
     def _default_deps(self) -> object:
-        deps_class = self._deps._type
+        deps_class = self._deps.type
         return deps_class() if callable(deps_class) else super()._default_deps()
 
 

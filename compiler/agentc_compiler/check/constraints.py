@@ -41,8 +41,9 @@ _INSTEAD = {"min": "min_length", "max": "max_length", "min_length": "min", "max_
 def allowed_values(values: Sequence, named: Mapping[str, Type]) -> Type:
     """The type that a bare list stands for."""
     if len(values.items) == 1 and isinstance(only := values.items[0], Scalar) and only.style == "plain":
-        ours = only.text if only.text in named or only.text in PRIMITIVES else respelt(only.text, named)
-        if ours:
+        # A word such as `text` is far more often meant as a value, as in `kind: [text]`.
+        looks_like_type = only.text in named or only.text.lower() in (*PRIMITIVES, "str", "int", "float", "bool")
+        if looks_like_type and (ours := respelt(only.text, named)):
             message = f"this allows only the word '{only.text}'"
             raise Mistake(codes.UNKNOWN_TYPE, values.span, message, f"write 'list of {ours}', or quote the word")
     return _choice(values)

@@ -23,10 +23,11 @@ def check_models(spec: AgentSpec, report: Report) -> None:
             _check_name(entry.name, report)
         if entry.base_url and not _is_server_address(entry.base_url.text):
             help = "write an address such as http://localhost:8080/v1, with no password or template in it"
-            report.error(INVALID_VALUE, entry.base_url.span, "'base_url' takes an http or https address", help)
+            span = entry.base_url.span.masked() if "@" in entry.base_url.text else entry.base_url.span
+            report.error(INVALID_VALUE, span, "'base_url' takes an http or https address", help)
         if entry.api_key_env and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", entry.api_key_env.text):
             message = "'api_key_env' takes the name of an environment variable, not the key"
-            report.error(INVALID_VALUE, entry.key_span("api_key_env"), message, "write a name such as MY_API_KEY")
+            report.error(INVALID_VALUE, entry.api_key_env.span.masked(), message, "write a name such as MY_API_KEY")
 
 
 def _check_name(name: Scalar, report: Report) -> None:

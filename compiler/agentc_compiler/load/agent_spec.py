@@ -107,7 +107,8 @@ class AgentSpec(Section):
         "timeout": "tool_timeout",
         "checks": "output_checks",
         "version": "spec",
-    } | dict.fromkeys(("temperature", "max_tokens", "top_p", "thinking"), "model_settings")
+    }
+    advice = dict.fromkeys(SettingsSpec.model_fields.keys() - habits.keys(), "move it under 'model_settings'")
     unsupported = frozenset({"imports", "toolsets", "capabilities", "tests"})
 
     spec: Annotated[int, Reader(_read_version, {"const": _LANGUAGE_VERSION})] | None = key("The language's version.")

@@ -45,7 +45,6 @@ class FieldSpec(Section):
         "minimum": "min",
         "maximum": "max",
         "properties": "fields",
-        "required": "optional",
         "nullable": "optional",
         "choices": "enum",
         "values": "enum",
@@ -53,6 +52,11 @@ class FieldSpec(Section):
         "regex": "pattern",
         "minItems": "min_length",
         "maxItems": "max_length",
+    }
+    advice = {
+        "required": "a field is required unless it has a default or says 'optional: true'",
+        "items": "put the items in the type, as in 'type: list of string'",
+        "format": "use the format as the type, as in 'type: email'",
     }
     unsupported = frozenset({"env"})
 

@@ -43,6 +43,8 @@ class Section(BaseModel):
     exclusive: ClassVar[tuple[tuple[str, ...], ...]] = ()
     habits: ClassVar[dict[str, str]] = {}
     """What other tools call a key."""
+    advice: ClassVar[dict[str, str]] = {}
+    """For keys that people expect here, where another spelling is not the fix."""
     unsupported: ClassVar[frozenset[str]] = frozenset()
     """Keys of the language that this version cannot build."""
 
@@ -98,7 +100,11 @@ class Section(BaseModel):
                 continue
             if name not in _keys(cls):
                 # A slip of the keys is read as what was meant, so that mistakes below it are found as well.
-                read_as = closest(name, _keys(cls).keys() - given.keys.keys()) if name not in cls.habits else None
+                read_as = (
+                    closest(name, _keys(cls).keys() - given.keys.keys())
+                    if name not in cls.habits | cls.advice
+                    else None
+                )
                 guess = read_as or cls.guess(name)
                 meant.add(guess or name)
                 message = f"{repr(reading.key) if reading.key else 'a spec'} has no key '{name}'"
@@ -119,6 +125,8 @@ class Section(BaseModel):
             return "between { }, a comma ends the text and a colon needs a space after it: quote text with commas"
         if written.text != written.text.strip():
             return "the key starts or ends with a character that only looks like a space: type the line again"
+        if written.text in cls.advice:
+            return cls.advice[written.text]
         return f"did you mean '{guess}'?" if guess else f"the keys here are {listing(_keys(cls), 'and')}"
 
     def _check_presence(self, reading: Reading) -> None:
@@ -128,10 +136,8 @@ class Section(BaseModel):
         for group in self.exclusive:
             present = [name for name in self._node.keys if name in group]
             if len(present) > 1:
-                message = f"{listing(present, 'and')} cannot be used together"
-                # Either may be the one that was just added, so both are shown.
-                for name in present:
-                    reading.report.error(codes.CONFLICTING_KEYS, self.key_span(name), message, "keep one of them")
+                message = f"'{present[1]}' cannot be used with '{present[0]}' on line {self.key_span(present[0]).line}"
+                reading.report.error(codes.CONFLICTING_KEYS, self.key_span(present[1]), message, "keep one of them")
 
 
 @cache

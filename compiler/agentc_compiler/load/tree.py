@@ -1,6 +1,6 @@
 """Assembles nodes from a parser's events, within the limits."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.load import codes
@@ -83,6 +83,8 @@ class TreeBuilder:
                 self._report.error(codes.DUPLICATE_KEY, key.span, message, "keep one of the two")
                 continue
             written[key.text] = key
+            if isinstance(value, Scalar) and value.span.start == value.span.end:
+                value = replace(value, span=key.span)  # The parser puts an absent value at the next token.
             if key.text == "<<" and key.style == "plain":
                 _merge(value, mapping)
             else:

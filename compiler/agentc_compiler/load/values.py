@@ -117,7 +117,8 @@ def number(minimum: float | None = None, maximum: float | None = None, *, whole:
             assert isinstance(value, int | float)
             if lowest <= value <= highest:
                 return value
-        raise reading.wrong(node, kind, f"write {kind} in digits, without quotes or separators")
+            raise reading.wrong(node, kind, f"write {kind}")
+        raise reading.wrong(node, kind, "write it in digits, without quotes or separators")
 
     bounds = {name: bound for name, bound in (("minimum", minimum), ("maximum", maximum)) if bound is not None}
     return Reader(read, {"type": "integer" if whole else "number", **bounds})

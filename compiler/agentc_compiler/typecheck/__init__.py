@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agentc_compiler.diagnostics import Report
+from agentc_compiler.diagnostics import Diagnostic, Report
 from agentc_compiler.emit.agent import AgentModule
 from agentc_compiler.load.project import Project
 from agentc_compiler.typecheck.findings import explain, report_circular_imports
@@ -13,7 +13,13 @@ def typecheck(project: Project, modules: Sequence[AgentModule], report: Report) 
     by_path = {f"{project.generated}/{module.path}": module for module in modules}
     if not by_path:
         return
+    # Later findings about the same thing only follow from the first.
+    first: dict[object, Diagnostic] = {}
     for finding in run_mypy(project, list(by_path)):
-        report.add(explain(finding, by_path.get(finding.file), project))
+        module = by_path.get(finding.file)
+        diagnostic = explain(finding, module, project)
+        first.setdefault(diagnostic.span if module else finding.file, diagnostic)
+    for diagnostic in first.values():
+        report.add(diagnostic)
     for module in modules:
         report_circular_imports(module.agent, project, report)

@@ -28,7 +28,7 @@ def explain(finding: Finding, module: AgentModule | None, project: Project) -> D
     for reference in module.agent.classes:
         imported = isinstance(statement, ast.ImportFrom) and statement.module == reference.module
         if imported and (finding.code != "attr-defined" or f'"{reference.name}"' in finding.message):
-            return _missing(finding, reference, f"class {reference.name}")
+            return _missing(finding, reference, f"class {reference.name}: ...")
     message = f"the code generated for this spec does not type-check: line {finding.line}: {finding.message}"
     help = "if the spec looks right, this is a fault in agentc: please report it, with the spec"
     return Diagnostic("error", codes.GENERATED_CODE, module.agent.span, message, help)

@@ -60,7 +60,7 @@ class Codec(Generic[T]):
         extra: Extra | None = None,
         exact: Exact | None = None,
     ) -> None:
-        self._type = type_
+        self.type = type_
         self._schema = schema
         self._extra: Extra | None = extra
         self._exact = exact
@@ -130,6 +130,6 @@ class Codec(Generic[T]):
     @cached_property
     def _adapter(self) -> TypeAdapter[T]:
         with BUILDING:
-            adapter = TypeAdapter(cast("type[T]", self._type))
+            adapter = TypeAdapter(cast("type[T]", self.type))
             adapter.rebuild()
             return adapter

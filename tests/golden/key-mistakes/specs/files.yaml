@@ -1,0 +1,4 @@
+model: openai-chat:stub
+instructions:
+  - file: missing.md
+  - file: ../../outside.md

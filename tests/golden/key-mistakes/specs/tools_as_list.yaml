@@ -1,0 +1,3 @@
+model: openai-chat:stub
+tools:
+  - name: get_order

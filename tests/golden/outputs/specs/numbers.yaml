@@ -1,0 +1,3 @@
+model: openai-chat:stub
+output: list of integer
+output_mode: native

@@ -1,0 +1,3 @@
+model: openai-chat:stub
+output_checks:
+  - python: shop:is_fine

@@ -1,0 +1,3 @@
+model: openai-chat:stub
+deps:
+  pool: {python: shop:Pool}

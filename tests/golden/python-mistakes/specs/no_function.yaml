@@ -1,0 +1,5 @@
+model: openai-chat:stub
+tools:
+  total:
+    description: The total.
+    python: shop:get_totals

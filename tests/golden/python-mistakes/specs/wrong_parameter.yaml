@@ -1,0 +1,6 @@
+model: openai-chat:stub
+tools:
+  total:
+    description: The total.
+    params: {order: string}
+    python: shop:get_total

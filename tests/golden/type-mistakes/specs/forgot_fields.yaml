@@ -1,0 +1,6 @@
+model: openai-chat:stub
+types:
+  Order:
+    id: string
+    total: number
+output: Order

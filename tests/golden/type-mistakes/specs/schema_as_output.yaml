@@ -1,0 +1,4 @@
+model: openai-chat:stub
+output:
+  type: object
+  properties: {a: {type: string}}

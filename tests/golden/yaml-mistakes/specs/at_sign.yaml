@@ -1,0 +1,2 @@
+model: openai-chat:stub
+instructions: @mention them.

@@ -1,0 +1,2 @@
+model: openai-chat:stub
+instructions: Step one: greet them.

@@ -1,0 +1,3 @@
+model: openai-chat:stub
+output:
+  name: {type: string, description: The name, as written}

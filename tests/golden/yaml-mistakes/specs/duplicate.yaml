@@ -1,0 +1,3 @@
+model: openai-chat:stub
+retries: 1
+retries: 2

@@ -1,0 +1,4 @@
+model: openai-chat:stub
+output:
+    a: string
+  b: string

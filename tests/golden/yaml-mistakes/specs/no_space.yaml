@@ -1,0 +1,3 @@
+model: openai-chat:stub
+retries:2
+output: string

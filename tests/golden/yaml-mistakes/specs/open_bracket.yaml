@@ -1,0 +1,3 @@
+model: openai-chat:stub
+output: {a: string
+retries: 1

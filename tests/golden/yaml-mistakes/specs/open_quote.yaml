@@ -1,0 +1,3 @@
+model: openai-chat:stub
+instructions: "Be kind.
+retries: 2

@@ -1,0 +1,3 @@
+model: openai-chat:stub
+output:
+	reply: string

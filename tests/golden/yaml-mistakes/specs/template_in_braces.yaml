@@ -1,0 +1,3 @@
+model: openai-chat:stub
+output_checks:
+  - {assert: output, message: Not {{ output }}}
