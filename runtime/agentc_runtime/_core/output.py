@@ -163,7 +163,7 @@ class StructuredOutput(OutputSpec[DepsT, OutputT]):
         if not self._members:
             return self._first.codec.dump(output)
         for kind, codec in self._members.items():
-            if _fits(codec, output):
+            if isinstance(codec.type, type) and isinstance(output, codec.type):
                 return {"kind": kind, "value": codec.dump(output)}
         raise TypeError(f"Expected {' or '.join(self._members)}, not {type(output).__name__}.")
 
@@ -207,11 +207,3 @@ def _member(data: JsonValue, name: str, parse: Callable[[str], OutputT]) -> Outp
         raise InvalidValue([Problem((name,), "Input is nested too deeply")]) from None
     except InvalidValue as error:
         raise InvalidValue([replace(p, location=(name, *p.location)) for p in error.problems]) from None
-
-
-def _fits(codec: Codec[Any], value: object) -> bool:
-    try:
-        codec.validate(value)
-    except InvalidValue:
-        return False
-    return True
