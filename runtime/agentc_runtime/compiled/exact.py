@@ -87,8 +87,9 @@ def compile_schema(schema: Mapping[str, object]) -> "Draft202012Validator":
     """Raises `ValueError` for a schema that cannot be enforced."""
     from jsonschema_rs import Draft202012Validator
 
-    keywords = {"pattern": _Pattern, NO_FRACTION: _NoFraction}
-    return Draft202012Validator(dict(schema), validate_formats=True, offline=True, keywords=keywords)
+    return Draft202012Validator(
+        dict(schema), validate_formats=True, offline=True, keywords={"pattern": _Pattern, NO_FRACTION: _NoFraction}
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations
+from math import prod
 
 from agentc_compiler.check.definitions import Definitions
 from agentc_compiler.check.schemas import objects, scalars
@@ -33,6 +34,7 @@ from agentc_compiler.names import class_name
 # Past any of these a part is plain JSON, which the validator still checks.
 MAX_TYPE_DEPTH = 24
 MAX_DEFINITIONS = 1000
+MAX_COMBINATIONS = 64
 MAX_STEPS = 100_000
 
 _LONGEST_NAME = 100
@@ -61,6 +63,7 @@ class Deriver:
         """The types alone accept exactly what the schema accepts."""
         self._definitions = definitions
         self._may_fill_defaults = True
+        self._has_rival_branches = False
         self._named: dict[Schema, Named] = {}
         self._objects: dict[tuple[int, ...], Named] = {}
         self._kinds: dict[Schema, Kinds] = {}
@@ -78,8 +81,10 @@ class Deriver:
             self._define(root, place)
         while self._pending:
             self._pending.popleft()()
+        # A loose type may take a value that only another branch accepts, and must not add its own defaults to it.
+        fill_defaults = self._may_fill_defaults and (self.exact or not self._has_rival_branches)
         for draft in self._drafts:
-            self._definitions.define(draft.finish(self._definitions.table, self._may_fill_defaults))
+            self._definitions.define(draft.finish(self._definitions.table, fill_defaults))
 
     def kinds(self, schema: Schema) -> Kinds:
         """The types of value that the schema might accept."""
@@ -113,10 +118,11 @@ class Deriver:
         if chosen := self._choice(parts, kinds):
             return chosen
         if not any(part.properties for part in parts):
-            for part in parts:
-                for keyword in _BRANCHING:
-                    if keyword in part.lists:
-                        return self._branches(parts, part, keyword, kinds, place)
+            unions = [(part, keyword) for part in parts for keyword in _BRANCHING if keyword in part.lists]
+            if len(unions) > 1 and prod(len(part.lists[keyword]) for part, keyword in unions) > MAX_COMBINATIONS:
+                return self._give_up()
+            if unions:
+                return self._branches(parts, *unions[0], kinds, place)
         return self._by_kind(parts, kinds, place)
 
     def _sole_reference(self, parts: list[Schema], defining: Schema | None) -> Schema | None:
@@ -154,8 +160,10 @@ class Deriver:
 
     def _branches(self, parts: list[Schema], holder: Schema, keyword: str, kinds: Kinds, place: _Place) -> Type:
         branches = [branch for branch in holder.lists[keyword] if self.kinds(branch) & kinds]
-        if keyword == "oneOf" and not _disjoint([self.kinds(branch) & kinds for branch in branches]):
-            self._note_unchecked(kinds)
+        if not _disjoint([self.kinds(branch) & kinds for branch in branches]):
+            self._has_rival_branches |= bool(kinds & {"object", "array"})
+            if keyword == "oneOf":
+                self._note_unchecked(kinds)
         rest = [_alone(part, keyword if part is holder else "") for part in parts]
         if any(part.rules & {"unevaluatedProperties", "unevaluatedItems"} for part in parts):
             self._note_unchecked(kinds)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from agentc_compiler.check.schemas import codes
 from agentc_compiler.check.schemas.keywords import BY_TYPE, SAME_VALUE
 from agentc_compiler.check.schemas.model import TYPE_SPECIFIC, Schema, keywords_for, kind_of
+from agentc_compiler.check.schemas.shapes import name_matcher
 from agentc_compiler.check.schemas.writer import for_validator
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.diagnostics.wording import closest, listing
 from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
-from agentc_runtime.compiled.exact import Validator, located, matcher
+from agentc_runtime.compiled.exact import Validator, located
 
 _BOUNDS = (
     *((f"min{what}", f"max{what}") for what in ("imum", "Length", "Items", "Properties", "Contains")),
@@ -90,7 +91,7 @@ def _unknown_required(schemas: list[Schema]) -> Iterator[Mistake]:
         listed, rest = _at(schema, "required"), schema.one.get("additionalProperties")
         if not known or not isinstance(listed, Sequence) or not schema.required or (rest and rest.rules):
             continue
-        patterns = [matcher(pattern) for pattern in schema.maps.get("patternProperties", {})]
+        patterns = [name_matcher(pattern) for pattern in schema.maps.get("patternProperties", {})]
         for item in listed.items:
             if isinstance(item, Scalar) and item.text not in known and not any(fits(item.text) for fits in patterns):
                 meant = closest(item.text, known) if len(known) <= _MOST_COMPARED else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from agentc_compiler.check.schemas.model import Schema, conjuncts
+from agentc_compiler.check.schemas.shapes import name_matcher
 from agentc_compiler.ir.types import JSON, NULL, Field, ObjectDefinition, Type, TypeTable, alternatives, union
 from agentc_compiler.names import field_names
 
@@ -32,7 +33,14 @@ class Shape:
         self.identity = tuple(id(part.node) for part in self._parts)
 
     def _schemas_for(self, name: str) -> list[Schema]:
-        return [schema for part in self._parts if (schema := part.properties.get(name) or _rest(part))]
+        found = []
+        for part in self._parts:
+            own = [part.properties[name]] if name in part.properties else []
+            patterned = part.maps.get("patternProperties", {})
+            own += [schema for pattern, schema in patterned.items() if name_matcher(pattern)(name)]
+            rest = part.one.get("additionalProperties")
+            found += own or ([rest] if rest else [])
+        return found
 
 
 @dataclass(frozen=True)

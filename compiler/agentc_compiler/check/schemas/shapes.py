@@ -2,6 +2,8 @@
 
 import json
 import math
+from collections.abc import Callable
+from functools import lru_cache
 
 from pydantic import JsonValue
 
@@ -84,10 +86,16 @@ def names(keyword: str, node: Node) -> list[JsonValue]:
     return [*found]
 
 
+@lru_cache(maxsize=1024)
+def name_matcher(pattern: str) -> Callable[[str], bool]:
+    """For a key of `patternProperties`, which the validator matches with its own engine."""
+    refuser = compile_schema({"patternProperties": {pattern: False}})
+    return lambda name: not refuser.is_valid({name: None})
+
+
 def check_name_pattern(pattern: Scalar) -> None:
-    """A key of `patternProperties`, which only the validator's own engine can match."""
     try:
-        compile_schema({"patternProperties": {pattern.text: {"type": "null"}}})
+        name_matcher(pattern.text)
     except ValueError:
         raise _bad_pattern(pattern) from None
 
