@@ -1,0 +1,75 @@
+"""Checks templates and expressions against a spec's types, and compiles them to the bodies of Python functions."""
+
+from dataclasses import replace
+
+from agentc_compiler.check.templates import body, limits
+from agentc_compiler.check.templates.context import Binding, Context
+from agentc_compiler.check.templates.expressions import Expressions
+from agentc_compiler.check.templates.facts import BROKEN, Facts, Test
+from agentc_compiler.check.templates.lexing import whole_expression
+from agentc_compiler.check.templates.parsing import parse_expression
+from agentc_compiler.check.templates.scope import Scope
+from agentc_compiler.check.templates.source import Source
+from agentc_compiler.check.templates.statements import check_template, claim
+from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.names import MODULE_NAMES
+from agentc_compiler.nodes import Scalar
+
+__all__ = ["Scope", "compile_assertion", "compile_condition", "compile_template"]
+
+_EASILY_MISREAD = ("l", "I", "O")
+
+
+def compile_template(text: Scalar, scope: Scope, report: Report) -> Compiled | None:
+    """The body returns `str`. None after reporting errors."""
+    errors, context = report.error_count, _context(scope)
+    statements = check_template(text, scope, context, report)
+    if report.error_count > errors:
+        return None
+    compiled = _compiled(text, body.returning_text(statements, claim("parts", context), scope.table), scope)
+    texts = [statement for statement in statements if isinstance(statement, str)]
+    return replace(compiled, constant="".join(texts)) if len(texts) == len(statements) else compiled
+
+
+def compile_condition(text: Scalar, scope: Scope, report: Report, *, must_hold: bool = False) -> Compiled | None:
+    """The body returns `bool`.
+
+    `must_hold` is for an expectation, where false is the safe answer: a comparison with a missing value, such as the
+    last of no calls, is then false. Otherwise it is an error, since false would skip an approval.
+    """
+    errors = report.error_count
+    test = _condition(text, scope, replace(_context(scope), on_missing="fail" if must_hold else "refuse"), report)
+    return None if report.error_count > errors else _compiled(text, [f"return {test.as_bool[0]}"], scope)
+
+
+def compile_assertion(condition: Scalar, message: Scalar, scope: Scope, report: Report) -> Compiled | None:
+    """The body returns None if the condition holds, and otherwise the message."""
+    errors, context = report.error_count, _context(scope)
+    test = _condition(condition, scope, replace(context, on_missing="fail"), report)
+    statements = check_template(message, scope, context.given(test.if_false), report)
+    if report.error_count > errors:
+        return None
+    failing = body.returning_text(statements, claim("parts", context), scope.table)
+    return _compiled(condition, [f"if {test.code}:", "    return None", *failing], scope)
+
+
+def _context(scope: Scope) -> Context:
+    size = limits.ASSUMED_SIZE
+    names = {name: Binding(name, type_, size, size) for name, type_ in scope.names.items()}
+    return Context(names, {*MODULE_NAMES, *_EASILY_MISREAD, *scope.names, *scope.table}, Facts())
+
+
+def _condition(text: Scalar, scope: Scope, context: Context, report: Report) -> Test:
+    source = Source(text)
+    try:
+        node = parse_expression(source, whole_expression(source))
+    except Mistake as mistake:
+        report.add(mistake.diagnostic)
+        return BROKEN
+    return Expressions(source, scope, report).test(node, context)
+
+
+def _compiled(text: Scalar, lines: list[str], scope: Scope) -> Compiled:
+    code = "\n".join(lines)
+    return Compiled(text.text, code, frozenset(body.reads(code) & {*scope.names, "filters"}), text.span)

@@ -1,0 +1,106 @@
+"""What may follow `is`, or be named in `select` and `reject`, apart from `none` and the comparisons."""
+
+import re
+
+from regress import Regex, RegressError
+
+from agentc_compiler.check.templates import codes, kinds
+from agentc_compiler.check.templates.facts import Facts, Test, only
+from agentc_compiler.check.templates.values import Level, Value
+from agentc_compiler.diagnostics.wording import closest, listing
+from agentc_compiler.ir import types
+from agentc_compiler.ir.types import Type
+from agentc_compiler.literals import string_literal
+
+OPERATORS = {
+    **{sign: sign for sign in ("==", "!=", "<", "<=", ">", ">=", "in")},
+    **{"eq": "==", "equalto": "==", "ne": "!=", "lt": "<", "lessthan": "<", "le": "<="},
+    **{"gt": ">", "greaterthan": ">", "ge": ">="},
+}
+ARGUMENTS = dict.fromkeys([*OPERATORS, "divisibleby", "matches"], 1) | dict.fromkeys(
+    ["none", "true", "false", "odd", "even"], 0
+)
+"""How many each built-in test takes."""
+
+_TYPE_WORDS = ("string", "integer", "number", "boolean", "decimal", "date", "datetime", "uuid", "list", "map")
+_HABITS = {
+    "defined": "write 'is not none'",
+    "undefined": "write 'is none'",
+    "null": "write 'is none'",
+    "nil": "write 'is none'",
+    "empty": "write 'not VALUE', which holds for an empty text or list",
+}
+_SUBCLASSES = {"bool": "int", "filters.datetime": "filters.date"}
+
+
+def type_names(table: types.TypeTable) -> dict[str, str]:
+    """The table's names by the names that an author knows."""
+    return {name: name for name in table} | {each.spec_name: name for name, each in table.items() if each.spec_name}
+
+
+def is_type_name(name: str, table: types.TypeTable) -> bool:
+    return name in _TYPE_WORDS or name in type_names(table)
+
+
+def unknown_test_fix(name: str, value: Value) -> str:
+    if name in _HABITS:
+        return _HABITS[name]
+    if any(member == types.Choice((name,)) for member in value.members):
+        return f"to compare with a value, write '== \"{name}\"'"
+    own = [types.describe(member, value.table) for member in value.members if isinstance(member, types.Named)]
+    if match := closest(name, [*ARGUMENTS, *_TYPE_WORDS, *type_names(value.table)]):
+        return f"did you mean '{match}'?"
+    return f"use {listing(own)}" if own else "use 'none' or the name of a type, or compare with '=='"
+
+
+def is_of_type(value: Value, name: str) -> Test:
+    if value.kinds - {"null"} == {"json"}:
+        if name not in ("string", "boolean"):
+            message = f"a 'json' value can be tested only for 'none', 'string' or 'boolean', not for '{name}'"
+            raise value.mistake(codes.WRONG_OPERAND, message, "declare a more exact type for it")
+        kept: list[Type] = [types.STRING if name == "string" else types.BOOLEAN]
+        rest = list(value.members)
+    else:
+        kept = _matching(value, name)
+        rest = [member for member in value.members if member not in kept]
+    if not kept:
+        message = f"{value.name} is of type {value.described} here, so it is never {name}"
+        raise value.mistake(
+            codes.IMPOSSIBLE_COMPARISON, message, "test for a type that it can have, or remove the test"
+        )
+    classes = list(dict.fromkeys(class_ for member in kept for class_ in _classes(member)))
+    for other in (class_ for member in rest for class_ in _classes(member)):
+        if other in classes or _SUBCLASSES.get(other) in classes:
+            message = f"{value.name} is of type {value.described}, and 'is {name}' cannot tell those apart"
+            raise value.mistake(codes.WRONG_OPERAND, message, "compare with '==', or make each a type with fields")
+    if_true, if_false = only(value, kept), only(value, rest)
+    blur = Facts(blurred=frozenset({value.subject})) if "json" in value.kinds else Facts()
+    return Test(f"isinstance({value.code}, {' | '.join(classes)})", Level.ATOM, if_true & blur, if_false)
+
+
+def _matching(value: Value, name: str) -> list[Type]:
+    if name not in type_names(value.table):
+        wanted = kinds.NUMERIC if name == "number" else {name}
+        return [member for member in value.members if kinds.kind(member) in wanted]
+    named = kinds.members(types.Named(type_names(value.table)[name]), value.table)
+    return [member for member in value.members if member in named and member != types.NULL]
+
+
+def _classes(member: Type) -> list[str]:
+    return ["int", "float"] if kinds.kind(member) == "number" else [kinds.class_of(member)]
+
+
+def matches(value: Value, pattern: Value) -> Value:
+    value.expect({"string"}, "'matches' needs text", "remove it")
+    if not isinstance(pattern.literal, str):
+        raise pattern.mistake(codes.FILTER_ARGUMENTS, "a pattern must be written out", 'write matches("^[0-9]+$")')
+    # As written, so that \b is the edge of a word. A doubled backslash still counts as one.
+    token = pattern.place.source.lexemes[pattern.place.node.lineno].text
+    written = re.sub(r"""\\([\\'"])""", r"\1", token[1:-1]) if "\\" in token else pattern.literal
+    try:
+        Regex(written, "u")
+    except (RegressError, UnicodeError) as error:
+        message = f"this pattern cannot be read: {str(error).lower()}"
+        fix = "close every bracket, and put a backslash only before a sign such as ( [ . * + ? that stands for itself"
+        raise pattern.mistake(codes.FILTER_ARGUMENTS, message, fix) from None
+    return value.derive(f"filters.matches({value.code}, {string_literal(written)})", types.BOOLEAN)

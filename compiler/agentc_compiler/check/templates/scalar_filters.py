@@ -1,0 +1,132 @@
+"""Filters on text, on numbers, and on any value."""
+
+from dataclasses import replace
+
+from agentc_compiler.check.templates import arithmetic, codes, comparisons, kinds, predicates, text
+from agentc_compiler.check.templates.calls import Call
+from agentc_compiler.check.templates.values import Level, Value
+from agentc_compiler.diagnostics.wording import suggestion
+from agentc_compiler.ir import types
+from agentc_compiler.ir.types import STRING
+
+_WIDEST = 100
+
+
+def default(call: Call) -> Value:
+    given = call.arguments("default_value", "boolean")
+    fallback = given.get("default_value", call.value.constant(""))
+    return with_default(call.value, fallback, also_empty=call.flag(given, "boolean"))
+
+
+def with_default(value: Value, fallback: Value, *, also_empty: bool = False) -> Value:
+    if value.kinds == {"null"}:
+        return fallback
+    if value.kinds - {"null"} == {"decimal"} and fallback.kinds <= kinds.NUMERIC:
+        fallback = arithmetic.exact(fallback)
+    elif isinstance(fallback.literal, str) and fallback.literal[:4].isdigit() and "date" in value.kinds:
+        fallback = comparisons.as_type_of(fallback, value)
+    if fallback.guards:
+        fallback = fallback.or_none()
+    type_ = kinds.either(value.present_type, fallback.type)
+    if also_empty or (
+        fallback.code in ('""', "[]") and len(kinds.members(kinds.widened(type_, value.table), value.table)) == 1
+    ):
+        value = value.or_none()
+        return value.derive(f"{value.at(Level.NOT)} or {fallback.at(Level.NOT)}", type_, fallback, level=Level.OR)
+    if value.kinds & {"null", "json"}:
+        code = value.code if value.is_path or "json" in value.kinds else f"filters.present({value.code})"
+        value = value.derive(code, value.present_type, level=value.level if code == value.code else Level.ATOM).guarded(
+            f"{value.at(Level.SUM)} is not None"
+        )
+    return value.or_else(fallback)
+
+
+def length(call: Call) -> Value:
+    call.arguments()
+    value = call.value.expect({"string", "list", "map"}, "'length' needs text, a list or a map", "remove '| length'")
+    counted = value.derive(f"len({value.code})", types.Primitive("integer", types.Constraints(minimum=0)))
+    return replace(counted, length_of=value, size=len(str(value.size)) + 1)
+
+
+def _text(call: Call) -> Value:
+    fix = f"remove '| {call.name}', or turn the value into text first with '| tojson'"
+    if "list" in call.value.kinds:
+        fix = f"join the items first with '| join(\", \")', or change each with '| map(\"{call.name}\")'"
+    return text.as_string(call.value.expect({"string", "uuid", "date", "datetime"}, f"'{call.name}' needs text", fix))
+
+
+def change_case(call: Call) -> Value:
+    call.arguments()
+    value = _text(call)
+    return value.derive(
+        f"filters.title({value.code})" if call.name == "title" else f"{value.atom}.{call.name}()", STRING
+    )
+
+
+def trim(call: Call) -> Value:
+    given = call.arguments("chars")
+    call.typed(given, chars="string")
+    value = _text(call)
+    return value.derive(f"{value.atom}.strip({given['chars'].code if given else ''})", STRING, *given.values())
+
+
+def replace_text(call: Call) -> Value:
+    given = call.arguments("old", "new", "count", required=2)
+    call.typed(given, count="integer")
+    value, old, new = _text(call), text.as_string(given.pop("old")), text.as_string(given.pop("new"))
+    arguments = [old, new, *given.values()]
+    replaced = value.derive(f"{value.atom}.replace({', '.join(each.code for each in arguments)})", STRING, *arguments)
+    shortest = old.size if old.literal else 1
+    return replace(replaced, size=value.size * -(-new.size // shortest) + new.size)
+
+
+def truncate(call: Call) -> Value:
+    given = call.arguments("length", "killwords", "end", "leeway")
+    call.typed(given, length="integer", killwords="boolean", end="string", leeway="integer")
+    return _helper(call, given, "length")
+
+
+def indent(call: Call) -> Value:
+    given = call.arguments("width", "first", "blank")
+    call.typed(given, first="boolean", blank="boolean")
+    width = call.small_number(given, "width", 0, _WIDEST) or 4
+    indented = _helper(call, given, "width")
+    return replace(indented, size=indented.size * (1 + width // 4))
+
+
+def _helper(call: Call, given: dict[str, Value], unnamed: str) -> Value:
+    value = _text(call)
+    arguments = [value.code, *(each.code if name == unnamed else f"{name}={each.code}" for name, each in given.items())]
+    return value.derive(f"filters.{call.name}({', '.join(arguments)})", STRING, *given.values())
+
+
+def tojson(call: Call) -> Value:
+    width = call.small_number(call.arguments("indent"), "indent", 0, _WIDEST)
+    value = text.serialisable(call.value).or_none()
+    dumped = value.derive(f"filters.tojson({value.code}{'' if width is None else f', indent={width}'})", STRING)
+    return replace(dumped, size=2 * value.size + 2)
+
+
+def matches(call: Call) -> Value:
+    return predicates.matches(call.value, call.arguments("pattern", required=1)["pattern"])
+
+
+def absolute(call: Call) -> Value:
+    call.arguments()
+    value = arithmetic.number(call.value, "'abs'")
+    return value.derive(f"abs({value.code})", arithmetic.numeric_type(value))
+
+
+def rounded(call: Call) -> Value:
+    given = call.arguments("precision", "method")
+    places = call.small_number(given, "precision", -15, 15) or 0
+    value = arithmetic.number(call.value, "'round'")
+    type_ = arithmetic.numeric_type(value)
+    method = given["method"].literal if "method" in given else "common"
+    if method == "common":
+        return value.derive(f"round({value.code}, {places})", type_)
+    if method not in ("ceil", "floor"):
+        fix = suggestion(str(method), ("common", "ceil", "floor"))
+        raise given["method"].mistake(codes.FILTER_ARGUMENTS, "this is not a way to round", fix)
+    code = f"filters.round_{'up' if method == 'ceil' else 'down'}({value.code}, {places})"
+    return value.derive(code, type_) if type_ == kinds.DECIMAL else value.derive(f"float({code})", types.NUMBER)

@@ -1,0 +1,102 @@
+"""Values as text, and pieces of text as one Python expression."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from textwrap import indent
+from typing import TypeAlias
+
+from agentc_compiler.check.templates import codes, kinds
+from agentc_compiler.check.templates.values import Level, Value
+from agentc_compiler.ir.types import STRING
+from agentc_compiler.literals import bracketed, string_literal
+
+Piece: TypeAlias = str | Value
+"""Text as it stands, or a value from `printable`."""
+
+_FORMATTED = kinds.NUMERIC | {"string", "date", "datetime", "uuid"}
+_WIDTH = 88
+
+
+def serialisable(value: Value) -> Value:
+    if kinds.holds_live_object(value.usable().type, value.table):
+        message = f"{value.name} holds a live object, which cannot be printed"
+        raise value.mistake(codes.WRONG_OPERAND, message, "print its other fields one by one")
+    return value
+
+
+def printable(value: Value) -> Value:
+    """A value that an f-string prints as a template should."""
+    if value.present().kinds <= _FORMATTED:
+        return value
+    return value.derive(f"filters.text({serialisable(value).code})", STRING)
+
+
+def as_string(value: Value) -> Value:
+    shown = printable(value)
+    return shown if shown.kinds == {"string"} else shown.derive(f"str({shown.code})", STRING)
+
+
+def piece(value: Value) -> Piece:
+    """A missing value prints nothing."""
+    if isinstance(value.literal, str):
+        return value.literal
+    return printable(value).or_else(value.constant(""))
+
+
+def concatenated(values: Sequence[Value]) -> Value:
+    code, level = joined([piece(value) for value in values], wrap=False)
+    return replace(values[0].derive(code, STRING, *values[1:], level=level), guards=())
+
+
+def joined(pieces: Sequence[Piece], *, wrap: bool) -> tuple[str, Level]:
+    """`wrap` allows a line of Python for each line of text."""
+    terms: list[tuple[str, Level]] = []
+    for fits, group in groupby(pieces, key=lambda each: isinstance(each, str) or _embedded(each) is not None):
+        run = list(group)
+        if fits and (len(run) > 1 or isinstance(run[0], str)):
+            terms.append((_string(run, wrap), Level.ATOM))
+        else:
+            strings = (as_string(each) for each in run if isinstance(each, Value))
+            terms += [(string.code, string.level) for string in strings]
+    if len(terms) <= 1:
+        return terms[0] if terms else ('""', Level.ATOM)
+    listed = [code for code, _ in terms]
+    return bracketed('"".join([', listed, "])") if wrap else f'"".join([{", ".join(listed)}])', Level.ATOM
+
+
+def _embedded(value: Value) -> str | None:
+    """The code as it can stand inside f"..." on Python 3.11, if it can."""
+    code = value.code
+    if re.search(r"[\\#'{]", code):
+        return None
+    return code.replace('"', "'")
+
+
+def _string(pieces: Sequence[Piece], wrap: bool) -> str:
+    whole = _line(pieces)
+    if not wrap or len(whole) <= _WIDTH:
+        return whole
+    lines: list[list[Piece]] = [[]]
+    for each in pieces:
+        for part in re.findall(r".*\n|.+", each) if isinstance(each, str) else [each]:
+            lines[-1].append(part)
+            if isinstance(part, str) and part.endswith("\n"):
+                lines.append([])
+    written = [_line(line) for line in lines if line]
+    return whole if len(written) == 1 else "(\n" + indent("\n".join(written), "    ") + "\n)"
+
+
+def _line(pieces: Sequence[Piece]) -> str:
+    texts = [each for each in pieces if isinstance(each, str)]
+    if len(texts) == len(pieces):
+        return string_literal("".join(texts))
+    return (
+        'f"' + "".join(_escaped(each) if isinstance(each, str) else f"{{{_embedded(each)}}}" for each in pieces) + '"'
+    )
+
+
+def _escaped(text: str) -> str:
+    # With an apostrophe in the text, the literal always comes in double quotes.
+    return string_literal(f"'{text}")[2:-1].replace("{", "{{").replace("}", "}}")

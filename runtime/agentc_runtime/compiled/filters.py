@@ -1,0 +1,120 @@
+"""What compiled templates need besides plain Python. Generated code reaches the imported types through here too."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from functools import cache
+from typing import TypeVar
+from uuid import UUID
+
+from pydantic import TypeAdapter
+
+__all__ = [
+    "UUID",
+    "Decimal",
+    "Mapping",
+    "Sequence",
+    "aware",
+    "date",
+    "datetime",
+    "decimal",
+    "equal",
+    "indent",
+    "matches",
+    "narrow",
+    "present",
+    "round_down",
+    "round_up",
+    "text",
+    "title",
+    "tojson",
+    "truncate",
+]
+
+_T = TypeVar("_T")
+
+
+def text(value: object) -> str:
+    """A value as a template prints it."""
+    if isinstance(value, str | Decimal | date | UUID):
+        return str(value)
+    return tojson(value)
+
+
+def tojson(value: object, indent: int | None = None) -> str:
+    plain = _serializer().dump_python(value, mode="json", by_alias=True)
+    return json.dumps(plain, ensure_ascii=False, indent=indent)
+
+
+def title(value: str) -> str:
+    # str.title would also start a word after an apostrophe or a digit.
+    return re.sub(r"[^-\s({\[<]+", lambda word: word[0][0].upper() + word[0][1:].lower(), value)
+
+
+def truncate(value: str, length: int = 255, killwords: bool = False, end: str = "...", leeway: int = 5) -> str:
+    if len(value) <= length + leeway:
+        return value
+    kept = value[: max(length - len(end), 0)]
+    if not killwords and " " in kept:
+        kept = kept[: kept.rindex(" ")]
+    return kept + end
+
+
+def indent(value: str, width: int = 4, first: bool = False, blank: bool = False) -> str:
+    margin = " " * width
+    lines = enumerate(f"{value}\n".splitlines())
+    return "\n".join(margin + line if ((line or blank) if number else first) else line for number, line in lines)
+
+
+def matches(value: str, pattern: str) -> bool:
+    return _finder(pattern)(value) is not None
+
+
+def decimal(value: float | Decimal) -> Decimal:
+    """The number as it is written, so 0.1 is a tenth."""
+    return Decimal(str(value))
+
+
+def round_up(value: float | Decimal, places: int) -> Decimal:
+    return Decimal(math.ceil(decimal(value).scaleb(places))).scaleb(-places)
+
+
+def round_down(value: float | Decimal, places: int) -> Decimal:
+    return Decimal(math.floor(decimal(value).scaleb(places))).scaleb(-places)
+
+
+def aware(value: datetime) -> datetime:
+    """A time without a zone counts as UTC, so that any two can be compared."""
+    return value if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+def equal(left: object, right: object) -> bool:
+    """`==` for values whose types differ. As in JSON, true is not 1."""
+    return left == right and isinstance(left, bool) == isinstance(right, bool)
+
+
+def present(value: _T | None) -> _T:
+    """A value that has been tested already, where type checkers do not follow the test."""
+    assert value is not None
+    return value
+
+
+def narrow(value: object, class_: type[_T]) -> _T:
+    """As `present`, after a test of the value's type."""
+    assert isinstance(value, class_)
+    return value
+
+
+@cache
+def _serializer() -> TypeAdapter[object]:
+    return TypeAdapter(object)
+
+
+@cache
+def _finder(pattern: str) -> Callable[[str], object]:
+    from regress import Regex
+
+    return Regex(pattern, "u").find
