@@ -144,3 +144,7 @@ def test_a_product_of_unions_stays_small():
 @pytest.mark.parametrize("schema", [chain(2000, lambda ref: ref), chain(25, lambda ref: {"allOf": [ref, ref]})])
 def test_references_past_the_limits_are_refused(schema):
     assert [found.code.name for found in Imported(schema).diagnostics] == ["schema-too-complex"]
+
+
+def test_an_absent_property_that_cannot_be_null_stays_absent():
+    assert Imported(record(a={"type": "object", "enum": ["text"]})).round_trip({}) == {}

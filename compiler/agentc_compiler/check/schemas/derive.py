@@ -84,7 +84,7 @@ class Deriver:
         # A loose type may take a value that only another branch accepts, and must not add its own defaults to it.
         fill_defaults = self._may_fill_defaults and (self.exact or not self._has_rival_branches)
         for draft in self._drafts:
-            self._definitions.define(draft.finish(self._definitions.table, fill_defaults))
+            self._definitions.define(draft.finish(fill_defaults))
 
     def kinds(self, schema: Schema) -> Kinds:
         """The types of value that the schema might accept."""
@@ -234,7 +234,8 @@ class Deriver:
 
     def _fields(self, shape: objects.Shape, place: _Place) -> None:
         types = {name: self._type(schemas, place.below(name or "Field")) for name, schemas in shape.fields.items()}
-        self._drafts.append(objects.ObjectDraft(place.name, shape, types))
+        nullable = {name for name, schemas in shape.fields.items() if all("null" in self.kinds(s) for s in schemas)}
+        self._drafts.append(objects.ObjectDraft(place.name, shape, types, nullable))
 
     def _inner(self, schemas: list[Schema], place: _Place, word: str) -> Type:
         """The type of a list's items or a map's values."""

@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from agentc_compiler.check.schemas.model import Schema, conjuncts
 from agentc_compiler.check.schemas.shapes import name_matcher
-from agentc_compiler.ir.types import JSON, NULL, Field, ObjectDefinition, Type, TypeTable, alternatives, union
+from agentc_compiler.ir.types import NULL, Field, ObjectDefinition, Type, union
 from agentc_compiler.names import field_names
 
 KEYWORDS = frozenset({"properties", "required", "additionalProperties", "patternProperties"})
@@ -45,23 +45,25 @@ class Shape:
 
 @dataclass(frozen=True)
 class ObjectDraft:
-    """An object whose field types may name definitions that are still to come."""
+    """An object that waits to learn whether the whole schema lets defaults be filled in."""
 
     name: str
     shape: Shape
     types: dict[str, Type]
+    nullable: set[str]
+    """The fields whose schemas might accept null."""
 
-    def finish(self, table: TypeTable, fill_defaults: bool) -> ObjectDefinition:
-        fields = [self._field(name, python, table, fill_defaults) for name, python in field_names(self.types).items()]
+    def finish(self, fill_defaults: bool) -> ObjectDefinition:
+        fields = [self._field(name, python, fill_defaults) for name, python in field_names(self.types).items()]
         return ObjectDefinition(
             self.name, tuple(fields), "forbid" if self.shape.closed else "allow", self.shape.description
         )
 
-    def _field(self, name: str, python_name: str, table: TypeTable, fill_defaults: bool) -> Field:
+    def _field(self, name: str, python_name: str, fill_defaults: bool) -> Field:
         type_, schemas = self.types[name], self.shape.fields[name]
         required = name in self.shape.required
         default = _default(schemas) if fill_defaults and not required else None
-        refuses_null = not required and default is None and not {NULL, JSON}.intersection(alternatives(type_, table))
+        refuses_null = not required and default is None and name not in self.nullable
         held = union(type_, NULL) if refuses_null else type_
         return Field(name, python_name, held, required, default, refuses_null, description(schemas))
 
