@@ -1,0 +1,52 @@
+# Needs only Python 3.11 or later and make. To choose the Python: make PYTHON=python3.13
+
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1
+PYTHON ?= $(shell for p in python3 python python3.14 python3.13 python3.12 python3.11; do \
+	$$p $(NEW_ENOUGH) && echo $$p && break; done)
+BIN := .venv/bin
+READY := .venv/.ready
+PIP := -m pip --disable-pip-version-check
+
+.PHONY: build test test-all lint format pins clean
+
+build: $(READY)
+	$(BIN)/agentc build
+
+test: $(READY)
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not slow'
+
+test-all: $(READY)
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict compiler runtime templates generated examples
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/agentc check
+
+format: $(READY)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+# Run this on the oldest supported Python: newer ones accept the versions that it picks.
+pins:
+	$(call venv,.agentc/pins --clear)
+	.agentc/pins/bin/python $(PIP) install --quiet --no-compile --editable '.[dev]'
+	.agentc/pins/bin/python $(PIP) list --format freeze --exclude-editable --exclude pip --exclude setuptools >.agentc/pins.txt
+	{ echo '# The versions that development and CI use. Renew with `make pins`.'; cat .agentc/pins.txt; } >constraints.txt
+	rm -r .agentc/pins .agentc/pins.txt
+
+clean:
+	rm -rf .venv .agentc .mypy_cache .pytest_cache .ruff_cache .import_linter_cache dist
+
+$(READY): pyproject.toml constraints.txt
+	$(call venv,.venv)
+	$(BIN)/python $(PIP) install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+define venv
+@$(or $(PYTHON),false) $(NEW_ENOUGH) || { \
+	echo "agentc needs Python 3.11 or later. Install one, or name it: make PYTHON=/path/to/python3.11" >&2; exit 1; }
+$(PYTHON) -m venv $(1)
+endef
