@@ -11,14 +11,6 @@ types:
       items: list of string
       total: decimal
       arrives: optional date
-  Answer:
-    description: Reply to the customer.
-    fields:
-      reply: string
-  Handover:
-    description: Pass the conversation to a person, for refunds, complaints and whatever the tools cannot do.
-    fields:
-      reason: {type: string, description: What the customer wants and what you found out.}
 
 # The application says who is signed in. The model cannot choose, so it cannot reach anyone else's orders.
 deps:
@@ -55,7 +47,12 @@ tools:
       - assert: args.order_id in (calls.get_order | map(attribute="result.id") | list)
         message: Look {{ args.order_id }} up with get_order before you cancel it.
 
-output: Answer or Handover
+output:
+  reply: {type: string, description: What to say to the customer.}
+  needs_person:
+    type: boolean
+    description: True for refunds, complaints and whatever else the tools cannot do.
+
 retries: 2
 limits: {requests: 8}
 tool_timeout: 10s

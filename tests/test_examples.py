@@ -80,7 +80,7 @@ def test_other_documents_are_reported_as_unreadable(examples):
 def help_ada(examples, *calls):
     support = examples.load("generated.order_support")
     script = [ToolCallPart(tool, {"order_id": order}) for tool, order in calls]
-    model = ScriptedModel([*script, ToolCallPart("final_result_Answer", {"reply": "Done."})])
+    model = ScriptedModel([*script, ToolCallPart("final_result", {"reply": "Done.", "needs_person": False})])
     return support.agent.run_sync("Help.", deps=support.Deps(customer_id="ada", customer_name="Ada"), model=model)
 
 

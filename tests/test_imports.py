@@ -18,7 +18,7 @@ from generated.order_support import Deps, agent
 
 model = ScriptedModel([
     ToolCallPart("list_orders"),
-    ToolCallPart("final_result_Answer", {"reply": "You have two orders."}),
+    ToolCallPart("final_result", {"reply": "You have two orders.", "needs_person": False}),
 ])
 result = agent.run_sync("What did I order?", deps=Deps(customer_id="ada", customer_name="Ada"), model=model)
 assert result.usage.tool_calls == 1

@@ -10,11 +10,9 @@ from agentc_runtime.compiled.values import Date, ExactDecimal, Limits, Model
 from pydantic import Field
 
 __all__ = [
-    "Answer",
     "CancelOrderArgs",
     "Deps",
     "GetOrderArgs",
-    "Handover",
     "ListOrdersArgs",
     "Order",
     "OrderId",
@@ -35,24 +33,14 @@ class Order(Model):
     arrives: Date | None = None
 
 
-class Answer(Model):
-    """Reply to the customer."""
-
-    reply: str
-
-
-class Handover(Model):
-    """Pass the conversation to a person, for refunds, complaints and whatever the tools cannot do."""
-
-    reason: str = Field(description="What the customer wants and what you found out.")
-
-
 class Deps(Model, extra="forbid"):
     customer_id: str
     customer_name: str
 
 
-Output: TypeAlias = Answer | Handover
+class Output(Model):
+    reply: str = Field(description="What to say to the customer.")
+    needs_person: bool = Field(description="True for refunds, complaints and whatever else the tools cannot do.")
 
 
 class GetOrderArgs(Model, extra="forbid"):
@@ -183,53 +171,19 @@ def _check_cancel_order(ctx: rt.RunContext[Deps], args: CancelOrderArgs) -> str 
     return f"Look {args.order_id} up with get_order before you cancel it."
 
 
-_ANSWER = rt.Codec(Answer)
-
-
-_ANSWER_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "description": "Reply to the customer.",
-    "properties": {"reply": {"type": "string"}},
-    "required": ["reply"],
-}
-
-
-_HANDOVER = rt.Codec(Handover)
-
-
-_HANDOVER_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "description": "Pass the conversation to a person, for refunds, complaints and whatever the tools cannot do.",
-    "properties": {
-        "reason": {"type": "string", "description": "What the customer wants and what you found out."},
-    },
-    "required": ["reason"],
-}
+_OUTPUT = rt.Codec(Output)
 
 
 _OUTPUT_SCHEMA: dict[str, object] = {
     "type": "object",
     "properties": {
-        "kind": {"type": "string", "enum": ["Answer", "Handover"]},
-        "value": {"anyOf": [{"$ref": "#/$defs/Answer"}, {"$ref": "#/$defs/Handover"}]},
-    },
-    "required": ["kind", "value"],
-    "$defs": {
-        "Answer": {
-            "type": "object",
-            "description": "Reply to the customer.",
-            "properties": {"reply": {"type": "string"}},
-            "required": ["reply"],
-        },
-        "Handover": {
-            "type": "object",
-            "description": "Pass the conversation to a person, for refunds, complaints and whatever the tools cannot do.",
-            "properties": {
-                "reason": {"type": "string", "description": "What the customer wants and what you found out."},
-            },
-            "required": ["reason"],
+        "reply": {"type": "string", "description": "What to say to the customer."},
+        "needs_person": {
+            "type": "boolean",
+            "description": "True for refunds, complaints and whatever else the tools cannot do.",
         },
     },
+    "required": ["reply", "needs_person"],
 }
 
 
@@ -280,23 +234,7 @@ agent: rt.Agent[Deps, Output, str] = rt.Agent(
         ),
     ],
     output=rt.StructuredOutput(
-        options=[
-            rt.OutputOption(
-                tool_name="final_result_Answer",
-                description="Reply to the customer.",
-                codec=_ANSWER,
-                schema=_ANSWER_SCHEMA,
-                kind="Answer",
-            ),
-            rt.OutputOption(
-                tool_name="final_result_Handover",
-                description="Pass the conversation to a person, for refunds, complaints and whatever the tools cannot do.",
-                codec=_HANDOVER,
-                schema=_HANDOVER_SCHEMA,
-                kind="Handover",
-            ),
-        ],
-        schema=_OUTPUT_SCHEMA,
+        options=[rt.OutputOption(tool_name="final_result", codec=_OUTPUT, schema=_OUTPUT_SCHEMA)],
         mode="auto",
     ),
     end_strategy="graceful",

@@ -38,7 +38,7 @@ def test_a_tool_call_on_llama_cpp(scratch, monkeypatch):
     output, parts = build_and_run(
         scratch, "order_support", "Where is order A100?", "--deps", deps, "--model", f"openai-chat:{MODEL}"
     )
-    assert isinstance(output, scratch.load("generated.order_support").Output)
+    assert output.reply
     assert any(part["kind"] == "tool-return" and "teapot" in str(part["content"]) for part in parts)
 
 
