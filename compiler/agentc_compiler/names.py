@@ -15,7 +15,21 @@ _MODEL_ATTRIBUTES = frozenset(
 )
 
 MODULE_NAMES = frozenset(
-    {"agent", "annotations", "args", "calls", "ctx", "deps", "filters", "input", "output", "rt", "run", "schema"}
+    {
+        "agent",
+        "annotations",
+        "args",
+        "calls",
+        "ctx",
+        "deps",
+        "filters",
+        "input",
+        "output",
+        "rt",
+        "run",
+        "schema",
+        "tools",
+    }
     | {name for name in vars(builtins) if name.islower()}
 )
 """What a generated module and its functions use for themselves, besides names that start with an underscore."""

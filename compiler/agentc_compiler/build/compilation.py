@@ -4,21 +4,31 @@ from dataclasses import dataclass, field
 
 from agentc_compiler.check.agent import agent_names, check_agent
 from agentc_compiler.check.codes import DUPLICATE_AGENT
-from agentc_compiler.diagnostics import Report
-from agentc_compiler.emit.agent import AgentModule, emit_agent
+from agentc_compiler.check.shared import SharedFiles
+from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.emit.agent import emit_agent
+from agentc_compiler.emit.shared import emit_shared
+from agentc_compiler.emit.writer import EmittedModule
 from agentc_compiler.load import load_spec
 from agentc_compiler.load.agent_spec import AgentSpec
 from agentc_compiler.load.codes import TOO_LARGE
 from agentc_compiler.load.files import Files
 from agentc_compiler.load.project import Project
-from agentc_compiler.lower.agent import lower
+from agentc_compiler.lower.agent import lower_agent
+from agentc_compiler.lower.module import lower_module
 
 
 @dataclass
 class Compilation:
-    modules: list[AgentModule] = field(default_factory=list)
+    agents: list[EmittedModule] = field(default_factory=list)
+    shared: list[EmittedModule] = field(default_factory=list)
     broken: dict[str, str | None] = field(default_factory=dict)
     """The specs that have errors, by path, each with its module's name if that could be read."""
+
+    @property
+    def modules(self) -> list[EmittedModule]:
+        """Each after those that it imports."""
+        return [*self.shared, *self.agents]
 
 
 def compile_project(project: Project, report: Report) -> Compilation:
@@ -26,28 +36,38 @@ def compile_project(project: Project, report: Report) -> Compilation:
     specs: dict[str, AgentSpec] = {}
     for path in project.spec_paths():
         errors = report.error_count
-        if spec := load_spec(path, files, report):
+        if spec := _load(path, files, report):
             specs[path] = spec
         if report.error_count > errors:
             compilation.broken[path] = agent_names(spec)[1] if spec else None
     clashing = _report_clashes(specs, report)
+    shared = SharedFiles(project, files)
     for path, spec in specs.items():
-        module = _compile(spec, files, report, emit=path not in compilation.broken and path not in clashing)
+        module = _compile(spec, files, shared, report, emit=path not in compilation.broken and path not in clashing)
         if module:
-            compilation.modules.append(module)
+            compilation.agents.append(module)
         else:
             compilation.broken[path] = agent_names(spec)[1]
+    compilation.shared = [emit_shared(lower_module(checked, checked.spec)) for checked in shared.valid()]
     return compilation
 
 
-def _compile(spec: AgentSpec, files: Files, report: Report, *, emit: bool) -> AgentModule | None:
+def _load(path: str, files: Files, report: Report) -> AgentSpec | None:
+    try:
+        return load_spec(AgentSpec, files.read(path), report)
+    except Mistake as mistake:
+        report.add(mistake.diagnostic)
+        return None
+
+
+def _compile(spec: AgentSpec, files: Files, shared: SharedFiles, report: Report, *, emit: bool) -> EmittedModule | None:
     errors = report.error_count
     try:
-        checked = check_agent(spec, files, report)
-        return emit_agent(lower(checked)) if emit and report.error_count == errors else None
+        checked = check_agent(spec, files, shared, report)
+        return emit_agent(lower_agent(checked)) if emit and report.error_count == errors else None
     except RecursionError:
-        message = "this spec's types lead into each other too deeply to follow"
-        report.error(TOO_LARGE, spec.span().file.span(), message, "shorten the chain of types that name one another")
+        message = "this spec's types or imports lead into each other too deeply to follow"
+        report.error(TOO_LARGE, spec.span().file.span(), message, "shorten the chain")
         return None
 
 

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 from agentc_compiler.build import codes
 from agentc_compiler.build.compilation import Compilation
 from agentc_compiler.diagnostics import Report
-from agentc_compiler.emit.agent import AgentModule
 from agentc_compiler.emit.header import generated_from
 from agentc_compiler.emit.package import PACKAGE_FILE, package_files
+from agentc_compiler.emit.writer import EmittedModule
 from agentc_compiler.load.project import Project
 from agentc_compiler.source import SourceFile, Span
 
@@ -19,7 +19,7 @@ class OutputFolder:
         self._project = project
         self._folder = project.root / project.generated
         self._compilation = compilation
-        self._specs = {module.path: module.agent.span for module in compilation.modules}
+        self._specs = {module.path: module.source.span for module in compilation.modules}
         self._found = {
             file.relative_to(self._folder).as_posix(): file.read_text("utf-8-sig", errors="replace")
             for pattern in ("*.py", "*/*.py")
@@ -30,7 +30,7 @@ class OutputFolder:
         if self._is_foreign(PACKAGE_FILE):
             self._wanted.pop(PACKAGE_FILE, None)  # The user's own makes the folder a package just as well.
 
-    def current_modules(self) -> list[AgentModule]:
+    def current_modules(self) -> list[EmittedModule]:
         return [module for module in self._compilation.modules if self._found.get(module.path) == module.text]
 
     def update(self, report: Report) -> int:
@@ -65,9 +65,11 @@ class OutputFolder:
         return outdated
 
     def _orphans(self) -> list[str]:
-        """A broken spec keeps its earlier output."""
+        """A broken spec keeps its earlier output, and so the shared modules that it may import."""
+        broken = self._compilation.broken
         sources = {path: generated_from(path, text) for path, text in self._found.items() if path not in self._wanted}
-        return sorted(path for path, source in sources.items() if source and source not in self._compilation.broken)
+        unwanted = (path for path, source in sources.items() if source and source not in broken)
+        return sorted(path for path in unwanted if not (broken and path.startswith("_")))
 
     def _is_foreign(self, path: str) -> bool:
         return path in self._found and generated_from(path, self._found[path]) is None

@@ -5,9 +5,11 @@ from pathlib import PurePosixPath
 from agentc_compiler.check import codes
 from agentc_compiler.check.checked import CheckedAgent
 from agentc_compiler.check.models import check_models
+from agentc_compiler.check.needs import check_needs
 from agentc_compiler.check.scopes import Scopes
-from agentc_compiler.check.signatures import check_signatures
-from agentc_compiler.check.tools import check_tool
+from agentc_compiler.check.shared import SharedFiles
+from agentc_compiler.check.signatures import Signatures
+from agentc_compiler.check.tools import check_tools
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.types import STRING
 from agentc_compiler.load.agent_spec import AgentSpec, PromptedSpec
@@ -18,7 +20,7 @@ from agentc_compiler.names import legal_name
 _LONGEST_NAME = 60
 
 
-def check_agent(spec: AgentSpec, files: Files, report: Report) -> CheckedAgent:
+def check_agent(spec: AgentSpec, files: Files, shared: SharedFiles, report: Report) -> CheckedAgent:
     """The result is whole only if the report has no errors."""
     name, module = agent_names(spec)
     if not name.strip() or len(name) > _LONGEST_NAME or not name.isprintable() or "{{" in name:
@@ -26,29 +28,26 @@ def check_agent(spec: AgentSpec, files: Files, report: Report) -> CheckedAgent:
         report.error(codes.INVALID_NAME, spec.span("name"), message, "set 'name' to a short one, such as order-help")
     check_models(spec, report)
     _check_prompt(spec, report)
-    signatures = check_signatures(spec, files, report)
-    scopes = Scopes(signatures, files, report, tools_known=spec.tools is not None or not spec.has("tools"))
-    tools = (
-        check_tool(key, signature, scopes, report)
-        for (key, _), signature in zip(spec.tools or (), signatures.tools, strict=True)
-    )
+    signatures = Signatures(spec, shared.imports_of(spec, report), files, report)
+    input_, output = signatures.input(spec), signatures.output(spec)
+    declarations = signatures.finish()
+    check_needs(declarations, report)
+    scopes = Scopes(spec, declarations, input_, files, report)
     prompted = spec.output_mode.prompted if isinstance(spec.output_mode, PromptedSpec) else None
     return CheckedAgent(
         spec=spec,
         name=name,
         module=module,
-        table=signatures.table,
-        classes=signatures.classes,
-        deps=signatures.deps,
-        input=signatures.input,
-        output=signatures.output,
-        tools=[tool for tool in tools if tool],
+        declarations=declarations,
+        input=input_,
+        output=output,
+        tools=check_tools(spec, declarations, scopes, report),
         description=scopes.template(spec.description),
         prompt=scopes.template(spec.prompt) if spec.has("input") else None,
         instructions=scopes.passages(spec.instructions),
         system_prompt=scopes.passages(spec.system_prompt),
         output_prompt=scopes.template(prompted, schema=STRING),
-        output_checks=scopes.checks(spec.output_checks, output=signatures.output.type),
+        output_checks=scopes.checks(spec.output_checks, output=output.type),
     )
 
 

@@ -1,13 +1,16 @@
 """What the check stage hands on: the spec, and what its names, types and templates turned out to be."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from agentc_compiler.check.schemas import ImportedSchema
 from agentc_compiler.ir.agent import PythonReference
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.types import Type, TypeTable
 from agentc_compiler.load.agent_spec import AgentSpec
+from agentc_compiler.load.module_spec import SharedSpec
 from agentc_compiler.load.tool_spec import ToolSpec
+from agentc_compiler.source import Span
 
 
 @dataclass(frozen=True)
@@ -41,16 +44,57 @@ class CheckedTool:
 
 
 @dataclass(frozen=True)
-class CheckedAgent:
-    spec: AgentSpec
-    name: str
-    module: str
+class Imports:
+    """What a file gets from the shared files that it imports, directly or not."""
+
+    files: list[tuple["CheckedShared", Span]]
+    """Each with the entry of `imports` that brings it in."""
+    whole: bool
+    """False if some file is missing from the list, so that a name that is not known may be one of its."""
+
+
+@dataclass(frozen=True)
+class Declarations:
+    """The types of a file, and those at the edges of its tools."""
+
+    imports: Imports
     table: TypeTable
+    """With the imported definitions."""
+    named: dict[str, Type]
+    """The file's own entries of `types`."""
     classes: list[PythonReference]
     deps: Typed
+    tools: list[ToolSignature]
+
+
+@dataclass(frozen=True)
+class CheckedModule:
+    module: str
+    declarations: Declarations
+    tools: list[CheckedTool]
+
+
+@dataclass(frozen=True)
+class CheckedShared(CheckedModule):
+    spec: SharedSpec
+
+    @cached_property
+    def definitions(self) -> TypeTable:
+        """Those that this file gives to its users."""
+        imported = {name for shared, _ in self.declarations.imports.files for name in shared.definitions}
+        return {n: d for n, d in self.declarations.table.items() if n not in imported and n != "Deps"}
+
+    @property
+    def path(self) -> str:
+        return self.spec.span().file.path
+
+
+@dataclass(frozen=True)
+class CheckedAgent(CheckedModule):
+    spec: AgentSpec
+    name: str
     input: Typed | None
     output: Typed
-    tools: list[CheckedTool]
     description: Compiled | None
     prompt: Compiled | None
     instructions: list[Compiled]

@@ -91,3 +91,26 @@ DUPLICATE_AGENT = Code(
     right="name: order_status",
     files={"specs/order-help.yaml": "model: ollama:llama3.2"},
 )
+INVALID_IMPORT = Code(
+    "invalid-import",
+    "`imports` takes shared files, whose name or folder starts with `_`. Shared files may import each other, but not "
+    "in a circle.",
+    wrong="imports: [other.yaml]",
+    right="imports: [_common.yaml]",
+    files={"specs/other.yaml": "model: ollama:llama3.2", "specs/_common.yaml": "types: {Sku: string}"},
+)
+NAME_CLASH = Code(
+    "name-clash",
+    "A spec and the files that it imports share one set of names, so each type and each tool is defined only once.",
+    wrong="imports: [_common.yaml]\ntypes:\n  Sku: integer\noutput: Sku",
+    right="imports: [_common.yaml]\noutput: Sku",
+    files={"specs/_common.yaml": "types: {Sku: string}"},
+)
+UNMET_NEED = Code(
+    "unmet-need",
+    "A shared file lists the deps that it needs. Each agent that imports it has to have them, with the same type or a "
+    "narrower one.",
+    wrong="imports: [_shop.yaml]",
+    right="imports: [_shop.yaml]\ndeps:\n  customer_id: string",
+    files={"specs/_shop.yaml": "deps: {customer_id: string}"},
+)

@@ -1,6 +1,6 @@
 """The type table of one spec, while it is being filled."""
 
-from agentc_compiler.ir.types import Definition, Named
+from agentc_compiler.ir.types import Definition, Named, TypeTable
 from agentc_compiler.names import MODULE_NAMES, free_name
 
 
@@ -18,3 +18,7 @@ class Definitions:
     def define(self, definition: Definition) -> Named:
         self.table[definition.name] = definition
         return Named(definition.name)
+
+    def adopt(self, imported: TypeTable) -> None:
+        self.table.update(imported)
+        self._taken.update(imported)

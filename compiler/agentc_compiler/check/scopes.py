@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from agentc_compiler.check.bindings import python_reference
-from agentc_compiler.check.checked import Bound
-from agentc_compiler.check.signatures import Signatures
+from agentc_compiler.check.checked import Bound, Declarations, Typed
 from agentc_compiler.check.templates import Scope, compile_assertion, compile_template
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.ir.templates import Compiled
@@ -23,6 +22,7 @@ from agentc_compiler.ir.types import (
 from agentc_compiler.load.agent_spec import FileSpec
 from agentc_compiler.load.codes import MISSING_KEY
 from agentc_compiler.load.files import Files
+from agentc_compiler.load.module_spec import ModuleSpec
 from agentc_compiler.load.tool_spec import CheckSpec
 from agentc_compiler.nodes import Scalar
 
@@ -32,16 +32,19 @@ _USAGE = ("requests", "tool_calls", "input_tokens", "output_tokens", "total_toke
 class Scopes:
     """Compiles a spec's templates and checks. What has a mistake is reported and left out."""
 
-    def __init__(self, signatures: Signatures, files: Files, report: Report, *, tools_known: bool) -> None:
+    def __init__(
+        self, spec: ModuleSpec, declarations: Declarations, input: Typed | None, files: Files, report: Report
+    ) -> None:
         self._files = files
         self._report = report
-        self._table: dict[str, Definition] = dict(signatures.table)
+        self._table: dict[str, Definition] = dict(declarations.table)
         usage = self._provided("run.usage", dict.fromkeys(_USAGE, INTEGER))
         run = self._provided("run", {"step": INTEGER, "usage": usage, "today": Primitive("date")})
-        self._everywhere = {"deps": signatures.deps.type, "run": run}
-        if signatures.input:
-            self._everywhere["input"] = signatures.input.type
-        self._calls = self._calls_type(signatures) if tools_known else UNKNOWN
+        self._everywhere = {"deps": declarations.deps.type, "run": run}
+        if input:
+            self._everywhere["input"] = input.type
+        tools_known = declarations.imports.whole and (spec.tools is not None or not spec.has("tools"))
+        self._calls = self._calls_type(declarations) if tools_known else UNKNOWN
 
     def template(self, text: Scalar | None, **names: Type) -> Compiled | None:
         return compile_template(text, self._scope(names), self._report) if text else None
@@ -85,9 +88,10 @@ class Scopes:
     def _scope(self, names: dict[str, Type]) -> Scope:
         return Scope({**self._everywhere, **names}, self._table, self._files.text)
 
-    def _calls_type(self, signatures: Signatures) -> Type:
+    def _calls_type(self, declarations: Declarations) -> Type:
         fields = []
-        for tool in signatures.tools:
+        imported = [tool for shared, _ in declarations.imports.files for tool in shared.declarations.tools]
+        for tool in [*imported, *declarations.tools]:
             members = {"args": tool.args.type, "result": tool.returns.type if tool.returns else JSON}
             fields.append(Field(tool.name, tool.python_name, ListOf(self._provided(f"call of {tool.name}", members))))
         self._table["<calls>"] = ObjectDefinition("<calls>", tuple(fields), spec_name="calls")

@@ -1,27 +1,24 @@
 """The types at the edges of a run: deps, input, output, and each tool's arguments and result."""
 
-from dataclasses import dataclass
-
 from agentc_compiler.check import codes
-from agentc_compiler.check.checked import ToolSignature, Typed
+from agentc_compiler.check.checked import Declarations, Imports, ToolSignature, Typed
 from agentc_compiler.check.definitions import Definitions
 from agentc_compiler.check.schemas import import_schema
 from agentc_compiler.check.type_uses import TypeUse, check_uses, endless_types
 from agentc_compiler.check.types import TypeResolver
 from agentc_compiler.diagnostics import Mistake, Report
-from agentc_compiler.ir.agent import PythonReference
 from agentc_compiler.ir.types import (
     STRING,
     UNKNOWN,
     AliasDefinition,
     Named,
-    TypeTable,
     reachable,
     tagged_members,
 )
 from agentc_compiler.load.agent_spec import AgentSpec
 from agentc_compiler.load.field_spec import FieldSpec
 from agentc_compiler.load.files import Files
+from agentc_compiler.load.module_spec import ModuleSpec
 from agentc_compiler.load.sections import Entries, Section
 from agentc_compiler.load.tool_spec import ToolSpec
 from agentc_compiler.names import class_name, field_names
@@ -30,41 +27,44 @@ from agentc_compiler.nodes import Node, Scalar
 _UNREADABLE = Typed(UNKNOWN)
 
 
-@dataclass(frozen=True)
 class Signatures:
-    table: TypeTable
-    classes: list[PythonReference]
-    deps: Typed
-    input: Typed | None
-    output: Typed
-    tools: list[ToolSignature]
+    """Resolves the types of one file. Ask for an agent's input and output first, and then `finish`."""
 
-
-def check_signatures(spec: AgentSpec, files: Files, report: Report) -> Signatures:
-    return _SignatureChecker(files, report).check(spec)
-
-
-class _SignatureChecker:
-    def __init__(self, files: Files, report: Report) -> None:
+    def __init__(self, spec: ModuleSpec, imports: Imports, files: Files, report: Report) -> None:
+        self._spec = spec
+        self._imports = imports
         self._files = files
         self._report = report
         self._definitions = Definitions()
         self._table = self._definitions.table
         self._types = TypeResolver(self._definitions, report)
+        self._types.lenient = not imports.whole or (spec.types is None and spec.has("types"))
+        self._edges: list[Typed] = []
+        for shared, _ in imports.files:
+            self._definitions.adopt(shared.definitions)
+            self._types.named |= shared.declarations.named
+        self._types.declare(spec.types or Entries())
+        schema = spec.deps_schema if isinstance(spec, AgentSpec) else None
+        self._deps = self._edge(self._arguments("Deps", spec, "deps", spec.deps, schema))
 
-    def check(self, spec: AgentSpec) -> Signatures:
-        if spec.types:
-            self._types.declare(spec.types)
-        self._types.lenient = spec.types is None and spec.has("types", "imports")
-        deps = self._arguments("Deps", spec, "deps", spec.deps, spec.deps_schema)
-        input_ = self._arguments("Input", spec, "input", spec.input, None) if spec.has("input") else None
-        output = self._output(spec)
-        python_names = field_names(key.text for key, _ in spec.tools or ())
-        tools = [self._tool(key.text, python_names[key.text], tool) for key, tool in spec.tools or ()]
+    def input(self, spec: AgentSpec) -> Typed | None:
+        return self._edge(self._arguments("Input", spec, "input", spec.input, None)) if spec.has("input") else None
+
+    def output(self, spec: AgentSpec) -> Typed:
+        return self._edge(self._output(spec))
+
+    def finish(self) -> Declarations:
+        entries = list(self._spec.tools or ())
+        python_names = field_names(key.text for key, _ in entries)
+        tools = [self._tool(key.text, python_names[key.text], tool) for key, tool in entries]
         check_uses(self._types.uses, self._table, self._report)
-        edges = [deps, input_, output, *(edge for tool in tools for edge in (tool.args, tool.returns))]
-        self._check_declared(spec, [edge for edge in edges if edge])
-        return Signatures(self._table, self._types.classes, deps, input_, output, tools)
+        self._check_declared()
+        named = {key.text: self._types.named[key.text] for key, _ in self._spec.types or ()}
+        return Declarations(self._imports, self._table, named, self._types.classes, self._deps, tools)
+
+    def _edge(self, typed: Typed) -> Typed:
+        self._edges.append(typed)
+        return typed
 
     def _arguments(
         self, name: str, owner: Section, key: str, fields: Entries[FieldSpec] | None, schema: Node | None
@@ -91,14 +91,14 @@ class _SignatureChecker:
 
     def _tool(self, name: str, python_name: str, spec: ToolSpec | None) -> ToolSignature:
         if spec is None:
-            return ToolSignature(name, python_name, None, _UNREADABLE, _UNREADABLE)
+            return ToolSignature(name, python_name, None, self._edge(_UNREADABLE), _UNREADABLE)
         args_name = self._definitions.reserve(class_name(name, "args"))
         args = self._arguments(args_name, spec, "params", spec.params, spec.params_schema)
         returns = _UNREADABLE if spec.has("returns") else None
         if spec.returns:
             returns = Typed(self._types.type_of(spec.returns, (name, "result")))
             self._types.uses.append(TypeUse(returns.type, spec.returns, spec.span("returns")))
-        return ToolSignature(name, python_name, spec, args, returns)
+        return ToolSignature(name, python_name, spec, self._edge(args), self._edge(returns) if returns else None)
 
     def _schema(self, name: str, node: Node, *, need_object: bool) -> Typed:
         path = node.value if isinstance(node, Scalar) and isinstance(node.value, str) else None
@@ -118,15 +118,15 @@ class _SignatureChecker:
         )
         return Typed(imported.type, imported) if imported else _UNREADABLE
 
-    def _check_declared(self, spec: AgentSpec, edges: list[Typed]) -> None:
-        used = reachable((edge.type for edge in edges), self._table)
+    def _check_declared(self) -> None:
+        used = reachable((edge.type for edge in self._edges), self._table)
         endless = endless_types(self._table)
-        for key, _ in spec.types or ():
+        for key, _ in self._spec.types or ():
             if not isinstance(named := self._types.named.get(key.text), Named):
                 continue
             if named.name in endless:
                 message = f"every {key.text} would have to hold another {key.text}, without end"
                 help = "make the field that leads back optional, or a list"
                 self._report.error(codes.ENDLESS_TYPE, key.span, message, help)
-            elif named not in used and UNKNOWN not in used:
+            elif isinstance(self._spec, AgentSpec) and named not in used and UNKNOWN not in used:
                 self._report.warning(codes.UNUSED_TYPE, key.span, f"nothing uses '{key.text}'", "use it or remove it")

@@ -3,17 +3,30 @@
 import re
 
 from agentc_compiler.check import codes
-from agentc_compiler.check.checked import CheckedTool, ToolSignature
+from agentc_compiler.check.checked import CheckedTool, Declarations, ToolSignature
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.load.codes import MISSING_KEY
+from agentc_compiler.load.module_spec import ModuleSpec
 from agentc_compiler.nodes import Scalar
 
 _NAME_THAT_ALL_PROVIDERS_ACCEPT = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 _RESERVED = re.compile(r"final_result.*|search_tools|load_capability")
 
 
-def check_tool(key: Scalar, signature: ToolSignature, scopes: Scopes, report: Report) -> CheckedTool | None:
+def check_tools(spec: ModuleSpec, declarations: Declarations, scopes: Scopes, report: Report) -> list[CheckedTool]:
+    imported = {t.python_name: shared for shared, _ in declarations.imports.files for t in shared.declarations.tools}
+    checked = []
+    for (key, _), signature in zip(spec.tools or (), declarations.tools, strict=True):
+        if shared := imported.get(signature.python_name):
+            message = f"{shared.path} already has a tool called '{key.text}'"
+            report.error(codes.NAME_CLASH, key.span, message, "rename this tool, or remove it to use that one")
+        if tool := _check_tool(key, signature, scopes, report):
+            checked.append(tool)
+    return checked
+
+
+def _check_tool(key: Scalar, signature: ToolSignature, scopes: Scopes, report: Report) -> CheckedTool | None:
     _check_name(key, report)
     spec = signature.spec
     if spec is None:

@@ -58,7 +58,7 @@ class TypeResolver:
         names = python_names((key.text for key, _ in types), fallback="Type")
         for key, spec in types:
             if not self._check_name(key) or spec is None or (spec.has("fields") and spec.fields is None):
-                self.named.setdefault(key.text, UNKNOWN)
+                self.named[key.text] = UNKNOWN
                 continue
             name = self._definitions.reserve(names[key.text])
             self.named[key.text] = self._definitions.define(ObjectDefinition(name, (), spec_name=key.text))
@@ -168,6 +168,10 @@ class TypeResolver:
                 self._resolve_alias(name)
 
     def _check_name(self, key: Scalar) -> bool:
+        if key.text in self.named:
+            message = f"an imported file already defines '{key.text}'"
+            self._report.error(codes.NAME_CLASH, key.span, message, "rename this type, or remove it to use that one")
+            return False
         if key.text in RESERVED_WORDS:
             message, help = f"'{key.text}' is a word of the language", f"call the type '{key.text.title()}'"
         elif not key.text.replace("-", "_").isidentifier():

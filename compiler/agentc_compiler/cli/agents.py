@@ -23,7 +23,7 @@ def load_agent(name: str) -> Agent[Any, Any]:
     broken = {
         path: module or legal_name(Path(path).stem, "agent") for path, module in outcome.compilation.broken.items()
     }
-    modules = {module.agent.span.file.path: module.agent.module for module in outcome.compilation.modules} | broken
+    modules = {module.source.span.file.path: module.source.module for module in outcome.compilation.agents} | broken
     path = _spec_called(name, modules, project)
     # Other agents' mistakes do not stop this one, but its own may lie in files that it includes.
     others = modules.keys() - {path}

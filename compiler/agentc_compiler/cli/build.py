@@ -13,7 +13,7 @@ def build(no_typecheck: bool, format_: str) -> None:
     """Validate the specs, generate Python and type-check it."""
     project = find_project(format_)
     outcome = builder.build(project, with_mypy=not no_typecheck)
-    agents = counted(len(outcome.compilation.modules), "agent")
+    agents = counted(len(outcome.compilation.agents), "agent")
     _finish(outcome, format_, f"Built {agents} in {project.generated}/, {counted(outcome.changed, 'file')} changed")
 
 
@@ -22,7 +22,7 @@ def build(no_typecheck: bool, format_: str) -> None:
 def check(format_: str) -> None:
     """Fail on a mistake, stale output or a type error. Changes no source."""
     outcome = builder.check(find_project(format_))
-    specs = len(outcome.compilation.modules) + len(outcome.compilation.broken)
+    specs = len(outcome.compilation.agents) + len(outcome.compilation.broken)
     _finish(outcome, format_, f"Checked {counted(specs, 'spec')}")
 
 

@@ -1,48 +1,25 @@
 """One agent's module."""
 
-from dataclasses import dataclass
-
 from agentc_compiler.emit import functions
-from agentc_compiler.emit.header import header
-from agentc_compiler.emit.models import emit_models
 from agentc_compiler.emit.tools import ToolWriter
-from agentc_compiler.emit.writer import ModuleWriter, call, items, value
-from agentc_compiler.ir.agent import Agent, Function, ModelEntry, Output, OutputOption
+from agentc_compiler.emit.writer import EmittedModule, ModuleWriter, call, items, value
+from agentc_compiler.ir.agent import Agent, ModelEntry, Output, OutputOption
 from agentc_compiler.ir.types import Named
-from agentc_compiler.literals import docstring, literal
-from agentc_compiler.rendering import render
+from agentc_compiler.literals import literal
 
 
-@dataclass(frozen=True)
-class AgentModule:
-    agent: Agent
-    path: str
-    """From the generated package. An agent is one file, so that it can be replaced in one step."""
-    text: str
-    loaders: dict[str, Function]
-
-
-def emit_agent(agent: Agent) -> AgentModule:
-    module = ModuleWriter(agent.types, [tool.python_name for tool in agent.tools])
-    models = emit_models(list(agent.types.values()), agent.types, module.namespace)
+def emit_agent(agent: Agent) -> EmittedModule:
+    module = ModuleWriter(agent)
+    models = module.models()
     base = module.runtime("Agent" if agent.needs_deps else "OptionalDepsAgent")
-    construction = _construction(module, base, agent)
-    path = f"{agent.module}/__init__.py"
-    text = render(
-        "agent.py.jinja",
-        docstring=docstring(agent.description.source.strip() if agent.description else f"The {agent.name} agent."),
-        imports=module.namespace.imports(),
-        exports=literal([*sorted(agent.types), "agent"]),
-        models=models.strip("\n"),
-        blocks=module.blocks,
-        agent_type=f"{base}[Deps, Output, {'Input' if agent.input else 'str'}]",
-        construction=construction,
-    )
-    return AgentModule(agent, path, header(path, agent.span.file.path) + text, module.loaders)
+    prompt_type = "Input" if agent.input else "str"
+    module.blocks.append(f"agent: {base}[Deps, Output, {prompt_type}] = {_construction(module, base, agent)}")
+    description = agent.description.source.strip() if agent.description else f"The {agent.name} agent."
+    return module.finish(description, models, "agent")
 
 
 def _construction(module: ModuleWriter, base: str, agent: Agent) -> str:
-    tools = ToolWriter(module)
+    tools = ToolWriter(module, agent)
     source = call(
         base,
         name=literal(agent.name),
@@ -55,15 +32,14 @@ def _construction(module: ModuleWriter, base: str, agent: Agent) -> str:
         prompt=functions.template(module, "prompt", agent.prompt),
         instructions=functions.templates(module, "instructions", agent.instructions),
         system_prompt=functions.templates(module, "system_prompt", agent.system_prompt),
-        tools=items([tools.tool(tool) for tool in agent.tools]),
+        tools=items([*tools.imported(), *tools.own()]),
         output=_output(module, agent.output),
         end_strategy=literal(agent.end_strategy),
         retries=call(module.runtime("Retries"), **{name: literal(n) for name, n in agent.retries.items()}),
         limits=call(module.runtime("Limits"), **{name: literal(n) for name, n in agent.limits.items()}),
         tool_timeout=value(agent.tool_timeout),
     )
-    if module.uses_calls:
-        module.blocks.append(tools.calls(agent.tools))
+    tools.write_calls()
     return source
 
 

@@ -27,6 +27,10 @@ class Namespace:
             self._imported[module, name] = local
         return self._imported[module, name]
 
+    def adopt(self, module: str, name: str) -> None:
+        """Import one of the module's class names, which is never renamed."""
+        self._imported[module, name] = name
+
     def imports(self) -> str:
         """The import block, in isort's order."""
         needed = [(m, name, local) for (m, name), local in self._imported.items() if (m, name) != ("builtins", local)]

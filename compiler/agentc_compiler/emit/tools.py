@@ -1,20 +1,29 @@
 """An agent's tools, and the record of their calls."""
 
-from collections.abc import Sequence
-
 from agentc_compiler.emit import functions
 from agentc_compiler.emit.writer import ModuleWriter, call, value
-from agentc_compiler.ir.agent import Shape, Tool
+from agentc_compiler.ir.agent import Module, Shape, Tool
 from agentc_compiler.ir.types import JSON
 from agentc_compiler.rendering import render_macro
 
+SHARED_TOOLS = "tools"
+
 
 class ToolWriter:
-    def __init__(self, module: ModuleWriter) -> None:
+    def __init__(self, module: ModuleWriter, owner: Module) -> None:
         self._module = module
+        self._owner = owner
         self._codecs: dict[str, tuple[str, str | None]] = {}
 
-    def tool(self, tool: Tool) -> str:
+    def own(self) -> list[str]:
+        return [self._tool(tool) for tool in self._owner.tools]
+
+    def imported(self) -> list[str]:
+        use, private = self._module.namespace.use, self._module.private_name
+        modules = (imported.module for imported in self._owner.imports if imported.tools)
+        return [f"*{use(f'..{module}', SHARED_TOOLS, private(f'{module[1:]}_tools'))}" for module in modules]
+
+    def _tool(self, tool: Tool) -> str:
         module, name = self._module, tool.python_name
         args = module.codec(f"{name}_args", tool.args, module.schema(f"{name}_schema", tool.schema))
         returns = module.codec(f"{name}_result", tool.returns) if tool.returns else None
@@ -38,18 +47,20 @@ class ToolWriter:
             sequential=value(tool.sequential),
         )
 
-    def calls(self, tools: Sequence[Tool]) -> str:
-        """What `calls` is in an expression."""
+    def write_calls(self) -> None:
+        """Defines what `calls` is, if an expression uses it."""
         module = self._module
+        if not module.uses_calls:
+            return
         fields, values = [], {}
-        for tool in tools:
-            args, returns = self._codecs[tool.name]
+        for tool in self._owner.all_tools:
+            args, returns = self._codecs.get(tool.name) or (module.codec(f"{tool.python_name}_args", tool.args), None)
             shape = tool.returns or Shape(JSON)
             returns = returns or module.codec(f"{tool.python_name}_result", shape)
             record = f"{module.runtime('Call')}[{module.annotation(tool.args.type)}, {module.annotation(shape.type)}]"
             fields.append((tool.python_name, f"{module.namespace.use('builtins', 'list')}[{record}]"))
             values[tool.python_name] = call(module.runtime("finished_calls"), "ctx", f'"{tool.name}"', args, returns)
-        return render_macro(
+        block = render_macro(
             functions.FUNCTIONS,
             "calls",
             decorator=module.namespace.use("dataclasses", "dataclass"),
@@ -57,3 +68,4 @@ class ToolWriter:
             fields=fields,
             construction=call("_Calls", **values),
         )
+        module.blocks.append(block)

@@ -92,25 +92,53 @@ class ModelEntry:
 
 
 @dataclass(frozen=True)
-class Agent:
-    name: str
+class Import:
+    """What a module takes from a shared one."""
+
+    module: str
+    types: tuple[str, ...]
+    tools: tuple[Tool, ...]
+
+
+@dataclass(frozen=True)
+class Module:
+    """An agent, or a shared file. In a shared file, the definition `Deps` is what it needs of its users' deps."""
+
     module: str
     span: Span = field(compare=False)
-    """The start of its spec."""
+    """The start of its file."""
+    imports: tuple[Import, ...]
+    types: TypeTable
+    """With the imported ones that it uses."""
+    classes: tuple[PythonReference, ...]
+    """Those of live objects in deps."""
+    tools: tuple[Tool, ...]
+    """Without the imported ones."""
+
+    @property
+    def deps_definition(self) -> ObjectDefinition:
+        definition = self.types["Deps"]
+        assert isinstance(definition, ObjectDefinition)
+        return definition
+
+    @property
+    def all_tools(self) -> tuple[Tool, ...]:
+        return (*(tool for imported in self.imports for tool in imported.tools), *self.tools)
+
+
+@dataclass(frozen=True)
+class Agent(Module):
+    name: str
     description: Compiled | None
     metadata: JsonObject
     models: tuple[ModelEntry, ...]
     model_settings: JsonObject
-    types: TypeTable
-    classes: tuple[PythonReference, ...]
-    """Those of live objects in deps."""
     deps: Shape
     input: Shape | None
     prompt: Compiled | None
     instructions: tuple[Compiled, ...]
     system_prompt: tuple[Compiled, ...]
     output: Output
-    tools: tuple[Tool, ...]
     end_strategy: str
     retries: dict[str, int]
     limits: dict[str, int | float]
@@ -118,6 +146,4 @@ class Agent:
 
     @property
     def needs_deps(self) -> bool:
-        definition = self.types["Deps"]
-        assert isinstance(definition, ObjectDefinition)
-        return any(field.required for field in definition.fields)
+        return any(field.required for field in self.deps_definition.fields)

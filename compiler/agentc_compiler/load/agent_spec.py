@@ -2,13 +2,13 @@
 
 from typing import Annotated, Literal
 
-from agentc_compiler.diagnostics import Mistake
-from agentc_compiler.load import codes
 from agentc_compiler.load.field_spec import FieldSpec, TypeOrFields
 from agentc_compiler.load.model_spec import ModelSpec, SettingsSpec
+from agentc_compiler.load.module_spec import ModuleSpec
 from agentc_compiler.load.sections import Entries, Section, key, read_section
-from agentc_compiler.load.tool_spec import CheckSpec, ToolSpec
+from agentc_compiler.load.tool_spec import CheckSpec
 from agentc_compiler.load.values import (
+    TEXT_SCHEMA,
     Anything,
     Count,
     Duration,
@@ -26,8 +26,6 @@ from agentc_compiler.nodes import Mapping, Node, Scalar
 
 EndStrategy = Literal["early", "graceful", "exhaustive"]
 OutputMode = Literal["auto", "tool", "native", "prompted"]
-
-_LANGUAGE_VERSION = 1
 
 
 class FileSpec(Section):
@@ -69,13 +67,6 @@ class LimitsSpec(Section):
     duration: Duration | None = key("How long the run may take.")
 
 
-def _read_version(node: Node, reading: Reading) -> int:
-    if not isinstance(node, Scalar) or node.text != str(_LANGUAGE_VERSION):
-        message = f"this version of agentc knows only version {_LANGUAGE_VERSION} of the spec language"
-        raise Mistake(codes.NOT_SUPPORTED, node.span, message, f"write 'spec: {_LANGUAGE_VERSION}', or upgrade agentc")
-    return _LANGUAGE_VERSION
-
-
 def _read_passage(node: Node, reading: Reading) -> Scalar | FileSpec | None:
     if isinstance(node, Mapping) and any(FileSpec.guess(name) for name in node.keys):
         return read_section(FileSpec, node, reading.report, reading.key)
@@ -88,11 +79,11 @@ def _read_output_mode(node: Node, reading: Reading) -> object:
     return one_of(OutputMode).read(node, reading)
 
 
-Passage = Annotated[Scalar | FileSpec | None, Reader(_read_passage, {"type": ["string", "object"]})]
-_Mode = Annotated[OutputMode | PromptedSpec, Reader(_read_output_mode, {"type": ["string", "object"]})]
+Passage = Annotated[Scalar | FileSpec | None, Reader(_read_passage, TEXT_SCHEMA, FileSpec)]
+_Mode = Annotated[OutputMode | PromptedSpec, Reader(_read_output_mode, one_of(OutputMode).json_schema, PromptedSpec)]
 
 
-class AgentSpec(Section):
+class AgentSpec(ModuleSpec):
     """An agentc spec: one agent."""
 
     required = {"model": "ollama:llama3.2"}
@@ -109,16 +100,14 @@ class AgentSpec(Section):
         "version": "spec",
     }
     advice = dict.fromkeys(SettingsSpec.model_fields.keys() - habits.keys(), "move it under 'model_settings'")
-    unsupported = frozenset({"imports", "toolsets", "capabilities", "tests"})
+    unsupported = ModuleSpec.unsupported | {"tests"}
+    how_to_start = "start with a line such as 'model: ollama:llama3.2'; to skip the file, start its name with _"
 
-    spec: Annotated[int, Reader(_read_version, {"const": _LANGUAGE_VERSION})] | None = key("The language's version.")
     name: Text | None = key("The agent's name. The default is the file's.")
     description: Prose | None = key("What the agent is for: a template.")
     metadata: JsonObject | None = key("Values of your own, which tools and checks see.")
     model: Items[ModelSpec] | None = key("The model as provider:name, or a list that is tried in order when one fails.")
     model_settings: SettingsSpec | None = key("How the model answers.")
-    types: Entries[FieldSpec] | None = key("Named types, which may refer to each other and to themselves.")
-    deps: Entries[FieldSpec] | None = key("The fields that the application supplies for a run.")
     deps_schema: Anything | None = key("The deps as JSON Schema, or the path of a file that holds it.")
     input: Entries[FieldSpec] | None = key("The fields of a request. Without them a run takes text.")
     prompt: Prose | None = key("The template that turns the input into the user's message.")
@@ -128,7 +117,6 @@ class AgentSpec(Section):
     output_schema: Anything | None = key("The output as JSON Schema, or the path of a file that holds it.")
     output_mode: _Mode | None = key("How the model is asked for the output: auto, tool, native or prompted.")
     output_checks: Items[CheckSpec] | None = key("Checks on the output. When one fails, the model tries again.")
-    tools: Entries[ToolSpec] | None = key("What the model can call, by name.")
     end_strategy: Annotated[EndStrategy, one_of(EndStrategy)] | None = key(
         "What happens to tool calls beside an output: early skips them, graceful runs them in order, and exhaustive "
         "runs everything at once."
@@ -136,12 +124,3 @@ class AgentSpec(Section):
     retries: RetriesSpec | None = key("How many failures a run survives.")
     limits: LimitsSpec | None = key("What a run may use before it is stopped.")
     tool_timeout: Duration | None = key("How long a tool call may take.")
-
-    @classmethod
-    def prepare(cls, node: Node, reading: Reading) -> Mapping:
-        if not isinstance(node, Mapping):
-            message = "a spec is a group of keys, and this file has none"
-            help = "start with a line such as 'model: ollama:llama3.2'; to skip the file, start its name with _"
-            raise Mistake(codes.MISSING_KEY, node.span, message, help)
-        keys = {name: written for name, written in node.keys.items() if not name.startswith("x-")}
-        return Mapping({name: node.values[name] for name in keys}, keys, node.span)

@@ -42,19 +42,19 @@ class Files:
             raise Mistake(codes.MISSING_FILE, mention or itself, message, "check its name and permissions") from None
 
     def text(self, path: str, mention: Span) -> Scalar:
-        """The text of a file, by its path from the file that mentions it."""
-        return Scalar.whole_file(self._mentioned(path, mention))
+        return Scalar.whole_file(self.mentioned(path, mention))
 
     def data(self, path: str, mention: Span) -> Node:
-        """The value in a JSON or YAML file, by its path from the file that mentions it."""
-        file, report = self._mentioned(path, mention), Report()
+        """The value in a JSON or YAML file."""
+        file, report = self.mentioned(path, mention), Report()
         node = (parse_json if file.path.lower().endswith(".json") else parse_yaml)(file, report)
         if node is None or report.error_count:
             first = report.diagnostics[0]
             raise Mistake(first.code, first.span, first.message, first.help)
         return node
 
-    def _mentioned(self, path: str, mention: Span) -> SourceFile:
+    def mentioned(self, path: str, mention: Span) -> SourceFile:
+        """A file, by its path from the file that mentions it."""
         joined = Path(mention.file.path).parent / path.replace("\\", "/")
         return self.read(Path(os.path.normpath(joined)).as_posix(), mention)
 

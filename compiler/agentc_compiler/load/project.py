@@ -33,15 +33,16 @@ class Project:
         return cls(start)
 
     def spec_paths(self) -> list[str]:
-        """The agents' files, from the root. Editors' hidden files and what specs share are not agents."""
-        folder = self.root / self.specs
-        return sorted(
-            file.relative_to(self.root).as_posix()
-            for file in folder.rglob("*")
-            if file.suffix.lower() in (".yaml", ".yml")
-            and not file.is_dir()
-            and not any(part.startswith(("_", ".")) for part in file.relative_to(folder).parts)
-        )
+        """The agents' files, from the root."""
+        files = (file for file in (self.root / self.specs).rglob("*") if not file.is_dir())
+        return sorted(filter(self.is_agent, (file.relative_to(self.root).as_posix() for file in files)))
+
+    def is_agent(self, path: str) -> bool:
+        """Editors' hidden files and what specs share are not agents."""
+        file = PurePosixPath(path)
+        if not file.is_relative_to(self.specs) or file.suffix.lower() not in (".yaml", ".yml"):
+            return False
+        return not any(part.startswith(("_", ".")) for part in file.relative_to(self.specs).parts)
 
     @property
     def package(self) -> str:

@@ -14,6 +14,7 @@ from pydantic import (
     ValidationInfo,
     model_validator,
 )
+from pydantic.fields import FieldInfo
 from pydantic_core import CoreSchema, core_schema
 
 from agentc_compiler.diagnostics import Mistake, Report
@@ -140,13 +141,16 @@ class Section(BaseModel):
                 reading.report.error(codes.CONFLICTING_KEYS, self.key_span(present[1]), message, "keep one of them")
 
 
+def declared_keys(section: type[Section]) -> dict[str, tuple[str, FieldInfo]]:
+    """The attribute and the declaration of each key."""
+    section.model_rebuild()
+    return {field.alias or attribute: (attribute, field) for attribute, field in section.model_fields.items()}
+
+
 @cache
 def _keys(section: type[Section]) -> dict[str, tuple[str, TypeAdapter[Any]]]:
-    section.model_rebuild()
-    return {
-        field.alias or attribute: (attribute, TypeAdapter(field.rebuild_annotation()))
-        for attribute, field in section.model_fields.items()
-    }
+    declared = declared_keys(section).items()
+    return {name: (attribute, TypeAdapter(field.rebuild_annotation())) for name, (attribute, field) in declared}
 
 
 def attempt(adapter: TypeAdapter[S], node: Node, reading: Reading) -> S | None:
@@ -191,5 +195,4 @@ class Entries(Generic[S]):
             values = (read_section(section, value, reading.report, name) for name, value in group.values.items())
             return cls(zip(group.keys.values(), values, strict=True))
 
-        shown = core_schema.dict_schema(core_schema.str_schema(), handler.generate_schema(section))
-        return core_schema.with_info_plain_validator_function(read, json_schema_input_schema=shown)
+        return core_schema.with_info_plain_validator_function(read)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeAlias, TypeVar, get_args
 
-from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler, JsonValue, ValidationInfo, WrapValidator
+from pydantic import GetCoreSchemaHandler, JsonValue, ValidationInfo, WrapValidator
 from pydantic_core import CoreSchema, core_schema
 
 from agentc_compiler.diagnostics import Mistake, Report
@@ -38,12 +38,11 @@ class Reader:
 
     read: Callable[[Node, Reading], object]
     json_schema: dict[str, JsonValue] = field(compare=False)
+    or_section: type | None = None
+    """A group of keys that may stand in its place."""
 
     def __get_pydantic_core_schema__(self, source: object, handler: GetCoreSchemaHandler) -> CoreSchema:
         return core_schema.with_info_plain_validator_function(lambda node, info: self.read(node, reading_of(info)))
-
-    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, JsonValue]:
-        return dict(self.json_schema)
 
 
 def reading_of(info: ValidationInfo[Any]) -> Reading:
@@ -146,8 +145,9 @@ def _read_items(node: Node, handler: Callable[[object], list[T]], info: Validati
     return items
 
 
-Text: TypeAlias = Annotated[Scalar, Reader(read_text, {"type": ["string", "number", "boolean"]})]
-Prose: TypeAlias = Annotated[Scalar, Reader(read_prose, {"type": ["string", "number", "boolean"]})]
+TEXT_SCHEMA: dict[str, JsonValue] = {"type": ["string", "number", "boolean"]}
+Text: TypeAlias = Annotated[Scalar, Reader(read_text, TEXT_SCHEMA)]
+Prose: TypeAlias = Annotated[Scalar, Reader(read_prose, TEXT_SCHEMA)]
 """Text in which a `#` is more likely a word than a comment."""
 Anything: TypeAlias = Annotated[Node, Reader(lambda node, _: node, {})]
 Flag: TypeAlias = Annotated[bool, Reader(_read_flag, {"type": "boolean"})]

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from agentc_compiler.diagnostics import Diagnostic, Report
-from agentc_compiler.emit.agent import AgentModule
+from agentc_compiler.emit.writer import EmittedModule
 from agentc_compiler.load.project import Project
 from agentc_compiler.typecheck.findings import explain, report_circular_imports
 from agentc_compiler.typecheck.mypy import run_mypy
 
 
-def typecheck(project: Project, modules: Sequence[AgentModule], report: Report) -> None:
+def typecheck(project: Project, modules: Sequence[EmittedModule], report: Report) -> None:
     by_path = {f"{project.generated}/{module.path}": module for module in modules}
     if not by_path:
         return
@@ -22,4 +22,4 @@ def typecheck(project: Project, modules: Sequence[AgentModule], report: Report) 
     for diagnostic in first.values():
         report.add(diagnostic)
     for module in modules:
-        report_circular_imports(module.agent, project, report)
+        report_circular_imports(module.source, project, report)

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentc_compiler.diagnostics import Diagnostic, Mistake, Report
-from agentc_compiler.emit.agent import AgentModule
 from agentc_compiler.emit.functions import signature_to_write
-from agentc_compiler.ir.agent import Agent, Function, PythonReference
+from agentc_compiler.emit.writer import EmittedModule
+from agentc_compiler.ir.agent import Function, Module, PythonReference
 from agentc_compiler.load.files import Files
 from agentc_compiler.load.project import Project
 from agentc_compiler.source import SourceFile, Span
@@ -16,7 +16,7 @@ from agentc_compiler.typecheck import codes
 from agentc_compiler.typecheck.mypy import Finding
 
 
-def explain(finding: Finding, module: AgentModule | None, project: Project) -> Diagnostic:
+def explain(finding: Finding, module: EmittedModule | None, project: Project) -> Diagnostic:
     if module is None:
         message = f"mypy cannot read this file: {finding.message}"
         return Diagnostic(
@@ -24,19 +24,19 @@ def explain(finding: Finding, module: AgentModule | None, project: Project) -> D
         )
     statement = next((s for s in ast.parse(module.text).body if finding.line <= (s.end_lineno or 0)), None)
     if isinstance(statement, ast.FunctionDef) and (function := module.loaders.get(statement.name)):
-        return _about_function(finding, function, module.agent, project)
-    for reference in module.agent.classes:
+        return _about_function(finding, function, module.source, project)
+    for reference in module.source.classes:
         imported = isinstance(statement, ast.ImportFrom) and statement.module == reference.module
         if imported and (finding.code != "attr-defined" or f'"{reference.name}"' in finding.message):
             return _missing(finding, reference, f"class {reference.name}: ...")
     message = f"the code generated for this spec does not type-check: line {finding.line}: {finding.message}"
     help = "if the spec looks right, this is a fault in agentc: please report it, with the spec"
-    return Diagnostic("error", codes.GENERATED_CODE, module.agent.span, message, help)
+    return Diagnostic("error", codes.GENERATED_CODE, module.source.span, message, help)
 
 
-def _about_function(finding: Finding, function: Function, agent: Agent, project: Project) -> Diagnostic:
+def _about_function(finding: Finding, function: Function, module: Module, project: Project) -> Diagnostic:
     reference = function.reference
-    signature = signature_to_write(function, agent, f"{project.package}.{agent.module}")
+    signature = signature_to_write(function, module, f"{project.package}.{module.module}")
     if finding.code in ("import-not-found", "import-untyped", "attr-defined"):
         return _missing(finding, reference, signature)
     if finding.code == "no-any-return":
@@ -72,9 +72,9 @@ def _line_span(finding: Finding, project: Project) -> Span:
     return file.line_span(finding.line)
 
 
-def report_circular_imports(agent: Agent, project: Project, report: Report) -> None:
+def report_circular_imports(module: Module, project: Project, report: Report) -> None:
     """A dep's class is imported with the agent, so its module cannot import the agent in turn."""
-    for reference in agent.classes:
+    for reference in module.classes:
         stem = Path(*reference.module.split("."))
         candidates = (root / path for root in project.import_roots for path in (f"{stem}.py", stem / "__init__.py"))
         file = next(filter(Path.is_file, candidates), None)

@@ -1,0 +1,105 @@
+"""Shared files, each checked once however many specs import it."""
+
+from pathlib import PurePosixPath
+
+from agentc_compiler.check import codes
+from agentc_compiler.check.checked import CheckedShared, Imports
+from agentc_compiler.check.needs import check_needs_can_be_met
+from agentc_compiler.check.scopes import Scopes
+from agentc_compiler.check.signatures import Signatures
+from agentc_compiler.check.tools import check_tools
+from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.load import load_spec
+from agentc_compiler.load.files import Files
+from agentc_compiler.load.module_spec import ModuleSpec, SharedSpec
+from agentc_compiler.load.project import Project
+from agentc_compiler.names import legal_name
+from agentc_compiler.nodes import Scalar
+from agentc_compiler.source import SourceFile
+
+
+class SharedFiles:
+    def __init__(self, project: Project, files: Files) -> None:
+        self._project = project
+        self._files = files
+        self._checked: dict[str, tuple[CheckedShared | None, Report]] = {}
+        self._in_progress: list[str] = []
+        self._paths_by_module: dict[str, str] = {}
+
+    def valid(self) -> list[CheckedShared]:
+        """The files imported so far that have no errors, each after those that it imports."""
+        return [shared for shared, report in self._checked.values() if shared and not report.error_count]
+
+    def imports_of(self, spec: ModuleSpec, report: Report) -> Imports:
+        """The mistakes of an imported file are added to `report`, since they stop its users too."""
+        found: dict[str, tuple[CheckedShared, Scalar]] = {}
+        whole = spec.imports is not None or not spec.has("imports")
+        for entry in spec.imports or ():
+            try:
+                shared = self._import(entry, report)
+                for each in [*(each for each, _ in shared.declarations.imports.files), shared] if shared else ():
+                    if each.path not in found:
+                        _refuse_clashes(each, [other for other, _ in found.values()], entry)
+                        found[each.path] = each, entry
+                whole &= shared is not None and _is_whole(shared)
+            except Mistake as mistake:
+                report.add(mistake.diagnostic)
+                whole = False
+        return Imports([(shared, entry.span) for shared, entry in found.values()], whole)
+
+    def _import(self, entry: Scalar, report: Report) -> CheckedShared | None:
+        file = self._files.mentioned(entry.text, entry.span)
+        if self._project.is_agent(file.path):
+            help = "move what is shared to a file whose name starts with _, and import that"
+            raise Mistake(codes.INVALID_IMPORT, entry.span, f"{file.path} is an agent, not a shared file", help)
+        if file.path in self._in_progress:
+            cycle = " imports ".join([*self._in_progress[self._in_progress.index(file.path) :], file.path])
+            help = "move what both need to a third file"
+            raise Mistake(codes.INVALID_IMPORT, entry.span, f"the imports go round in a circle: {cycle}", help)
+        module = self._module(file.path)
+        if (other := self._paths_by_module.setdefault(module.casefold(), file.path)) != file.path:
+            message = f"{file.path} and {other} would both become the module '{module}'"
+            raise Mistake(codes.NAME_CLASH, entry.span, message, "rename one of the files")
+        if file.path not in self._checked:
+            self._in_progress.append(file.path)
+            try:
+                own = Report()
+                self._checked[file.path] = self._check(file, module, own), own
+            finally:
+                self._in_progress.pop()
+        shared, own = self._checked[file.path]
+        for diagnostic in own.diagnostics:
+            report.add(diagnostic)
+        return shared
+
+    def _check(self, file: SourceFile, module: str, report: Report) -> CheckedShared | None:
+        spec = load_spec(SharedSpec, file, report, PurePosixPath(file.path).name)
+        if spec is None:
+            return None
+        declarations = Signatures(spec, self.imports_of(spec, report), self._files, report).finish()
+        check_needs_can_be_met(spec, report)
+        scopes = Scopes(spec, declarations, None, self._files, report)
+        return CheckedShared(module, declarations, check_tools(spec, declarations, scopes, report), spec)
+
+    def _module(self, path: str) -> str:
+        """No agent's module starts with an underscore."""
+        stem = PurePosixPath(path.removeprefix(f"{self._project.specs}/")).with_suffix("")
+        return f"_{legal_name(str(stem), 'shared')}"
+
+
+def _is_whole(shared: CheckedShared) -> bool:
+    unreadable = any(shared.spec.has(key) and getattr(shared.spec, key) is None for key in ("types", "tools"))
+    return shared.declarations.imports.whole and not unreadable
+
+
+def _refuse_clashes(shared: CheckedShared, earlier: list[CheckedShared], entry: Scalar) -> None:
+    names = _names(shared)
+    for other in earlier:
+        if clash := next((name for name in _names(other) if name in names), None):
+            message = f"both {other.path} and {shared.path} define the {clash}"
+            raise Mistake(codes.NAME_CLASH, entry.span, message, "rename one, or have one file import the other")
+
+
+def _names(shared: CheckedShared) -> dict[str, None]:
+    tools = (f"tool '{tool.python_name}'" for tool in shared.declarations.tools)
+    return dict.fromkeys([*tools, *(f"type '{name}'" for name in [*shared.declarations.named, *shared.definitions])])

@@ -1,0 +1,28 @@
+"""A shared file's module."""
+
+from pathlib import PurePosixPath
+
+from agentc_compiler.emit.functions import FUNCTIONS
+from agentc_compiler.emit.tools import SHARED_TOOLS, ToolWriter
+from agentc_compiler.emit.writer import EmittedModule, ModuleWriter
+from agentc_compiler.ir.agent import Module
+from agentc_compiler.literals import bracketed
+from agentc_compiler.rendering import render_macro
+
+
+def emit_shared(shared: Module) -> EmittedModule:
+    module = ModuleWriter(shared)
+    models = module.models(without="Deps")
+    needs = render_macro(
+        FUNCTIONS,
+        "needs",
+        protocol_base=module.namespace.use("typing", "Protocol"),
+        property=module.namespace.use("builtins", "property"),
+        fields=[(field.python_name, module.annotation(field.type)) for field in shared.deps_definition.fields],
+    )
+    module.blocks.append(needs)
+    tools = ToolWriter(module, shared)
+    if own := tools.own():
+        module.blocks.append(f"{SHARED_TOOLS}: list[{module.runtime('Tool')}[Deps]] = {bracketed('[', own, ']')}")
+    tools.write_calls()
+    return module.finish(f"What agents import from {PurePosixPath(shared.span.file.path).name}.", models)

@@ -1,0 +1,71 @@
+"""What agents and shared files have in common: types, imports and tools."""
+
+from agentc_compiler.check.checked import Bound, CheckedModule, CheckedTool
+from agentc_compiler.ir import agent as ir
+from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.ir.types import NULL, Named, ObjectDefinition, Type, TypeTable, reachable
+from agentc_compiler.load.module_spec import ModuleSpec
+from agentc_compiler.lower.schemas import shape, shown_schema
+from agentc_compiler.names import python_names
+
+
+def lower_module(checked: CheckedModule, spec: ModuleSpec) -> ir.Module:
+    table = checked.declarations.table
+    files = [shared for shared, _ in checked.declarations.imports.files]
+    imported = {name for shared in files for name in shared.definitions}
+    tools = [tool for module in [*files, checked] for tool in module.declarations.tools]
+    edges = [typed.type for tool in tools for typed in (tool.args, tool.returns) if typed]
+    used = reachable([*edges, *map(Named, table.keys() - imported)], table)
+    return ir.Module(
+        module=checked.module,
+        span=spec.span().file.span(),
+        imports=tuple(
+            ir.Import(shared.module, tuple(name for name in shared.definitions if Named(name) in used), _tools(shared))
+            for shared in files
+        ),
+        types={name: definition for name, definition in table.items() if Named(name) in used},
+        classes=tuple(checked.declarations.classes),
+        tools=_tools(checked),
+    )
+
+
+def _tools(checked: CheckedModule) -> tuple[ir.Tool, ...]:
+    return tuple(_tool(tool, checked.declarations.table) for tool in checked.tools)
+
+
+def _tool(tool: CheckedTool, table: TypeTable) -> ir.Tool:
+    signature, spec = tool.signature, tool.spec
+    assert isinstance(signature.args.type, Named)
+    args = table[signature.args.type.name]
+    assert isinstance(args, ObjectDefinition)
+    # A name such as `schema` is taken on a model, but free as a keyword.
+    keywords = python_names(field.name for field in args.fields)
+    return ir.Tool(
+        name=signature.name,
+        python_name=signature.python_name,
+        description=spec.description.text.strip() if spec.description else "",
+        args=shape(signature.args, "forbid"),
+        schema=shown_schema(signature.args, table, closed=True),
+        returns=shape(signature.returns) if signature.returns else None,
+        implementation=ir.Function(
+            tool.implementation.reference,
+            tool.implementation.context,
+            parameters=tuple((keywords[field.name], field.type) for field in args.fields),
+            by_keyword=True,
+            returns=signature.returns.type if signature.returns else None,
+        ),
+        renamed={f.python_name: keywords[f.name] for f in args.fields if f.python_name != keywords[f.name]},
+        checks=lower_checks(tool.checks, "args", signature.args.type),
+        retries=spec.retries,
+        timeout=spec.timeout,
+        sequential=bool(spec.sequential),
+    )
+
+
+def lower_checks(checks: list[Compiled | Bound], subject: str, type_: Type) -> tuple[ir.Check, ...]:
+    return tuple(
+        ir.Assertion(check)
+        if isinstance(check, Compiled)
+        else ir.Function(check.reference, check.context, ((subject, type_),), by_keyword=False, returns=NULL)
+        for check in checks
+    )

@@ -1,0 +1,1 @@
+imports: [_b.yaml]

@@ -1,0 +1,3 @@
+model: x
+types: {Sku: strng}
+deps: {a: {type: string, default: x}}

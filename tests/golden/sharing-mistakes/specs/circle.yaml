@@ -1,0 +1,3 @@
+model: openai-chat:stub
+imports: [_a.yaml]
+output: FromA

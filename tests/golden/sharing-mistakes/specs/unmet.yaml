@@ -1,0 +1,3 @@
+model: openai-chat:stub
+imports: [_orders.yaml]
+deps: {limit: integer}

@@ -1,0 +1,4 @@
+model: openai-chat:stub
+imports: [_broken.yaml]
+deps: {a: string}
+output: Sku

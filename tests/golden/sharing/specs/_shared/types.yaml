@@ -1,0 +1,6 @@
+types:
+  Order:
+    fields:
+      id: string
+      buyer: {fields: {name: string}}
+  Unused: string
