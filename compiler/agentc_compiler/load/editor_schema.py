@@ -15,7 +15,8 @@ Schema = dict[str, JsonValue]
 
 def editor_schema(root: type[ModuleSpec]) -> Schema:
     writer = _Writer()
-    schema = writer.keys(root) | {"patternProperties": {"^x-": {"description": "Ignored: a home for YAML anchors."}}}
+    schema = writer.keys(root)
+    schema["patternProperties"] = {"^x-": {"description": "Ignored: a home for YAML anchors."}}
     # The newest draft that yaml-language-server supports in full.
     return {"$schema": "http://json-schema.org/draft-07/schema#", **schema, "definitions": writer.definitions}
 
