@@ -27,6 +27,8 @@ PromptT = TypeVar("PromptT", default=Any)
 
 _DEFAULT_RETRIES = Retries()
 _DEFAULT_LIMITS = Limits()
+_CONVERSATION_ID = Codec(str)
+_METADATA = Codec(dict[str, JsonValue])
 
 
 @dataclass(frozen=True)
@@ -115,14 +117,18 @@ class Agent(Generic[DepsT, OutputT_co, PromptT]):
     def _start(self, prompt: PromptT, deps: DepsT | None, options: RunOptions) -> AgentRun[OutputT_co]:
         if unknown := options.keys() - RunOptions.__optional_keys__:
             raise TypeError(f"A run takes no argument named '{min(unknown)}'.")
+        if (conversation_id := options.get("conversation_id")) is not None:
+            self._validated("conversation_id", _CONVERSATION_ID, conversation_id)
+        if metadata := options.get("metadata"):
+            metadata = self._validated("metadata", _METADATA, {**metadata})
         run = Run(
             self._config,
             self._choose_models(options.get("model")),
             deps=self._validated("deps", self._deps, self._default_deps() if deps is None else deps),
             prompt=self._validated_prompt(prompt),
             history=options.get("history") or (),
-            conversation_id=options.get("conversation_id"),
-            metadata=options.get("metadata") or {},
+            conversation_id=conversation_id,
+            metadata=metadata or {},
         )
         return AgentRun(run)
 

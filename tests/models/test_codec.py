@@ -28,6 +28,7 @@ from agentc_compiler.ir.types import (
 )
 from agentc_runtime._core.codec import Codec, InvalidValue, Problem
 from support.generated_models import default, module_of, record
+from support.json_schemas import Imported
 
 DECIMAL = Primitive("decimal")
 LINE = record("Line", {"from": STRING, "count": INTEGER})
@@ -203,3 +204,21 @@ def test_a_tagged_recursive_union_is_read_once_a_level():
     assert problems(codec.parse, text % "true") == [
         f"{'.'.join(['of'] * 60)}: Input should be an object or a valid integer"
     ]
+
+
+def test_a_dump_leaves_out_what_was_absent_under_an_exact_check():
+    text = {"type": ["string", "null"]}
+    pair = {"type": "object", "properties": {"a": text, "b": text}, "not": {"required": ["a", "b"]}}
+    codec = Imported({"type": "array", "items": pair}).codec
+    given = [{"a": "x"}, {"b": None}, {}]
+    assert codec.dump(codec.validate(codec.parse(json.dumps(given)))) == given
+
+
+@pytest.mark.parametrize("given", [{"from": "a", "from_": 1, "other": 2}, {"from_": 1}, {"from": "a"}])
+def test_an_extra_named_like_a_renamed_field_does_not_replace_it(given):
+    codec = Imported({"type": "object", "properties": {"from": {"type": "string"}, "next": {"$ref": "#"}}}).codec
+    given = {**given, "next": given}
+    value = codec.validate(codec.parse(json.dumps(given)))
+    assert value.from_ == value.next.from_ == given.get("from")
+    assert codec.dump(value) == given
+    assert type(value)(from_="b", next=value).next == value

@@ -10,7 +10,16 @@ from datetime import date
 import pytest
 from pydantic import BaseModel
 
-from agentc_runtime import Agent, AgentError, ModelHTTPError, ModelResponse, ToolError, Usage, UsageLimitExceeded
+from agentc_runtime import (
+    Agent,
+    AgentError,
+    ModelHTTPError,
+    ModelRequest,
+    ModelResponse,
+    ToolError,
+    Usage,
+    UsageLimitExceeded,
+)
 from agentc_runtime import compiled as rt
 from agentc_runtime.testing import FunctionModel, ScriptedModel
 from support.agents import Answer, assert_sendable, call, final, make_agent, outcomes
@@ -214,3 +223,24 @@ def test_the_prompts_type_can_be_left_out_of_an_annotation():
 def test_importing_the_runtime_loads_no_http_client():
     code = "import sys, agentc_runtime.compiled, agentc_runtime.testing; print('httpx' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_a_prompt_that_is_not_unicode_stays_out_of_the_history():
+    with pytest.raises(AgentError, match="prompt is not valid text at character 4") as caught:
+        make_agent().run_sync("caf\udce9", model=ScriptedModel([]))
+    assert caught.value.messages == []
+
+
+@pytest.mark.parametrize(
+    "options", [{"conversation_id": 3}, {"metadata": {"at": object()}}, {"history": [ModelRequest(["Hello."])]}]
+)
+def test_a_wrong_option_is_named_before_any_request(options):
+    with pytest.raises((TypeError, ValueError), match=next(iter(options))):
+        make_agent().run_sync("go", model=ScriptedModel([]), **options)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_provider_without_an_adapter_does_not_stop_the_other_models(order):
+    with ModelServer(chat_reply("Hello.")) as server:
+        models = [rt.ModelEntry(name, base_url=server.base_url) for name in ("mistral:a", "openai-chat:b")]
+        assert make_agent(models=models[::order], output=rt.TextOutput()).run_sync("go").output == "Hello."

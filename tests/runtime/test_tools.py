@@ -2,13 +2,14 @@
 
 import asyncio
 import contextvars
+import json
 import threading
 from datetime import date
 
 import pytest
 from pydantic import BaseModel, Field
 
-from agentc_runtime import ModelRetry, ToolCallPart, ToolError
+from agentc_runtime import ModelRetry, ToolCallPart, ToolError, ToolFailed, dump_messages, load_messages
 from agentc_runtime import compiled as rt
 from agentc_runtime.testing import ScriptedModel
 from support.agents import Answer, answer_output, call, final, make_agent, outcomes, tool
@@ -106,7 +107,7 @@ def test_an_exception_cancels_siblings_and_keeps_finished_results():
     assert cancelled == [True]
 
 
-@pytest.mark.parametrize("error", [StopIteration, TimeoutError, asyncio.CancelledError])
+@pytest.mark.parametrize("error", [StopIteration, TimeoutError, asyncio.CancelledError, SystemExit])
 def test_exceptions_that_asyncio_gives_a_meaning_are_still_tool_errors(error):
     def crash():
         raise error
@@ -193,3 +194,43 @@ def test_missing_and_repeated_call_ids_are_replaced():
     ids = [part.content for part in result.messages[2].parts + result.messages[4].parts]
     assert ids[0] == "a"
     assert len(set(ids) - {""}) == 6
+
+
+@pytest.mark.parametrize("strategy", ["early", "graceful", "exhaustive"])
+def test_the_checks_of_a_sequential_tool_see_the_calls_before_it(strategy):
+    def look(value: int):
+        return value
+
+    def looked_up(ctx, args):
+        calls = rt.finished_calls(ctx, "look", rt.Codec(Answer), rt.Codec(int))
+        return None if args.value in [item.result for item in calls] else "Look first."
+
+    cancel = tool(look, name="cancel", sequential=True, checks=[rt.Assertion(looked_up)])
+    calls = [call("look", value=1), call("cancel", value=1), call("cancel", value=2), call("look", value=2)]
+    result = run(make_agent(look, cancel, end_strategy=strategy), calls)
+    assert outcomes(result.messages[2]) == ["success", "success", "retry", "success"]
+    assert result.usage.tool_calls == 3
+
+
+def nested(depth):
+    return json.loads("[" * depth + "]" * depth)
+
+
+@pytest.mark.parametrize("value", ["caf\udce9", {"files": ["\ud83d"]}, nested(199), [10**5000]], ids=list("abcd"))
+def test_a_result_that_cannot_be_stored_stays_out_of_the_history(value):
+    def fetch():
+        return value
+
+    with pytest.raises(ToolError, match="returned an invalid result") as caught:
+        run(make_agent(fetch), call("fetch"))
+    assert load_messages(dump_messages(caught.value.messages)) == caught.value.messages
+
+
+@pytest.mark.parametrize("kind", [ModelRetry, ToolFailed])
+@pytest.mark.parametrize(("message", "text"), [(OSError("gone"), "gone"), ("caf\udce9", "caf\\udce9")], ids=list("ab"))
+def test_any_message_for_the_model_becomes_text(kind, message, text):
+    def fetch():
+        raise kind(message)
+
+    messages = load_messages(dump_messages(run(make_agent(fetch), call("fetch")).messages))
+    assert messages[2].parts[0].content == text

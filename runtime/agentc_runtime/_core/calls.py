@@ -112,7 +112,9 @@ class ToolStep(Generic[DepsT, OutputT]):
             self._ask_again(call, f"There is no tool named '{call.tool_name}'. {offer}")
             return
         try:
-            self._valid_args[call.tool_call_id] = await tool.validate(self._context(call), call.args_as_json())
+            args = self._valid_args[call.tool_call_id] = tool.parse(call.args_as_json())
+            if not tool.sequential:
+                await tool.check(self._context(call), args)
         except (ModelRetry, ToolFailed) as failure:
             self._report(call, failure)
 
@@ -121,9 +123,12 @@ class ToolStep(Generic[DepsT, OutputT]):
 
     async def _execute(self, call: ToolCallPart) -> None:
         tool, args = self._tools[call.tool_name], self._valid_args[call.tool_call_id]
-        self._run.state.usage += _ONE_CALL
+        ctx = self._context(call)
         try:
-            result = await tool.execute(self._context(call), args, self._run.config.tool_timeout)
+            if tool.sequential:  # Judged only now, so that its checks see the calls that it waited for.
+                await tool.check(ctx, args)
+            self._run.state.usage += _ONE_CALL
+            result = await tool.execute(ctx, args, self._run.config.tool_timeout)
         except (ModelRetry, ToolFailed) as failure:
             self._report(call, failure)
         else:

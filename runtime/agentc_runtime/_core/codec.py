@@ -102,16 +102,16 @@ class Codec(Generic[T]):
             value = self._adapter.validate_python(python_value, strict=True, extra=self._extra)
         except ValidationError as error:
             raise InvalidValue(problems_of(error, python_value)) from None
-        if self._exact:
-            # Defaults are left out, as they are from the text that `parse` checks.
-            given = self._adapter.dump_python(value, mode="json", by_alias=True, exclude_unset=True)
-            if problems := self._exact(given):
-                raise InvalidValue(problems)
+        if self._exact and (problems := self._exact(self.dump(value))):
+            raise InvalidValue(problems)
         return value
 
     def dump(self, value: T) -> JsonValue:
+        """Under an `exact` check, what was absent stays absent: the check may refuse a null or default in its place."""
         try:
-            data: JsonValue = self._adapter.dump_python(value, mode="json", by_alias=True, warnings=False)
+            data: JsonValue = self._adapter.dump_python(
+                value, mode="json", by_alias=True, exclude_unset=self._exact is not None, warnings=False
+            )
         except ValueError as error:
             raise InvalidValue([Problem((), f"Input cannot be written as JSON: {error}", value)]) from None
         return data

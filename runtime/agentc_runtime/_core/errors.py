@@ -59,7 +59,7 @@ class ModelRetry(Exception):
 
     def __init__(self, message: str) -> None:
         super().__init__(message)
-        self.message = message
+        self.message = _sendable(message)
 
 
 class ToolFailed(Exception):
@@ -67,4 +67,9 @@ class ToolFailed(Exception):
 
     def __init__(self, message: str) -> None:
         super().__init__(message)
-        self.message = message
+        self.message = _sendable(message)
+
+
+def _sendable(message: object) -> str:
+    """Tools pass on exceptions, and file names with bytes that are not text."""
+    return str(message).encode(errors="backslashreplace").decode()

@@ -56,6 +56,8 @@ async def _in_thread(function: Callable[[], object]) -> object:
 
     threading.Thread(target=contextvars.copy_context().run, args=[work], name="agentc-tool", daemon=True).start()
     result, error = await finished
+    if isinstance(error, SystemExit):  # It ends only the tool's thread, and must not stop the loop that all runs share.
+        raise RuntimeError(f"it called sys.exit({error.code!r})") from error
     if error is not None:
         raise error
     return result

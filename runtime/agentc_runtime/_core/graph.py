@@ -10,7 +10,7 @@ from agentc_runtime._core.calls import ToolStep
 from agentc_runtime._core.codec import InvalidValue
 from agentc_runtime._core.config import ModelChoice
 from agentc_runtime._core.context import DepsT, RunContext, render
-from agentc_runtime._core.errors import ModelError, ModelRetry, UnexpectedModelBehavior
+from agentc_runtime._core.errors import AgentError, ModelError, ModelRetry, UnexpectedModelBehavior
 from agentc_runtime._core.feedback import retry_for
 from agentc_runtime._core.history import has_system_prompt, repair_history
 from agentc_runtime._core.messages import (
@@ -46,9 +46,9 @@ class UserPromptNode:
         config, state, ctx = run.config, run.state, RunContext(run)
         config.load()
         text = str(self.prompt) if config.prompt is None else render([config.prompt], ctx, "prompt")
-        parts: list[RequestPart] = [UserPromptPart(text)]
+        parts: list[RequestPart] = [UserPromptPart(_unicode(text, "prompt"))]
         if config.system_prompt and not has_system_prompt(state.messages):
-            system_prompt = render(config.system_prompt, ctx, "system_prompt")
+            system_prompt = _unicode(render(config.system_prompt, ctx, "system_prompt"), "system prompt")
             if system_prompt and state.messages:
                 # Many models take a system prompt only at the very start.
                 state.messages = repair_history([ModelRequest([SystemPromptPart(system_prompt)]), *state.messages])
@@ -148,6 +148,15 @@ class CallToolsNode:
 
 
 Node: TypeAlias = UserPromptNode | ModelRequestNode | CallToolsNode
+
+
+def _unicode(text: str, what: str) -> str:
+    """Half a surrogate pair would make a history that can be neither sent nor stored."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise AgentError(f"The {what} is not valid text at character {error.start + 1}. Give it as UTF-8.") from None
+    return text
 
 
 def _ask(run: Run[DepsT, OutputT], request: ModelRequest) -> ModelRequestNode:

@@ -4,21 +4,24 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from types import UnionType
 from typing import Annotated
 
-from pydantic import Discriminator, TypeAdapter, ValidationError
-from pydantic_core import from_json
+from pydantic import Discriminator, JsonValue, TypeAdapter, ValidationError
+from pydantic_core import from_json, to_json
 
 from agentc_runtime._core.messages import (
     ModelMessage,
     ModelRequest,
     ModelResponse,
     RequestPart,
+    ResponsePart,
     RetryPromptPart,
     SystemPromptPart,
     ToolCallPart,
     ToolReturnPart,
 )
+from agentc_runtime._core.problems import InvalidValue, Problem
 
 _VERSION = 1
 
@@ -35,13 +38,21 @@ def repair_history(messages: Iterable[ModelMessage]) -> list[ModelMessage]:
     parts: list[RequestPart] = []
     for message in messages:
         if isinstance(message, ModelRequest):
+            _expect_parts(message, RequestPart)
             parts += message.parts
         elif isinstance(message, ModelResponse):
+            _expect_parts(message, ResponsePart)
             repaired += [*_answering(calls, parts), message]
             calls, parts = message.tool_calls, []
         else:
             raise TypeError(f"A history holds ModelRequest and ModelResponse objects, not {type(message).__name__}.")
     return repaired + _answering(calls, parts)
+
+
+def _expect_parts(message: ModelMessage, allowed: UnionType) -> None:
+    for part in message.parts:
+        if not isinstance(part, allowed):
+            raise TypeError(f"A {type(message).__name__} in the history cannot have a {type(part).__name__} as a part.")
 
 
 def _answering(calls: list[ToolCallPart], parts: list[RequestPart]) -> list[ModelRequest]:
@@ -70,6 +81,15 @@ class _Stored:
 @cache
 def _stored() -> TypeAdapter[_Stored]:
     return TypeAdapter(_Stored)
+
+
+def storable(content: JsonValue) -> JsonValue:
+    """A tool's result, unless it would keep the history from being sent, or stored and read back."""
+    try:
+        from_json(to_json([[[[[content]]]]]))  # As deep as it lies in stored messages.
+    except ValueError as error:
+        raise InvalidValue([Problem((), f"Input cannot be kept as JSON: {error}", content)]) from None
+    return content
 
 
 def dump_messages(messages: Sequence[ModelMessage]) -> str:

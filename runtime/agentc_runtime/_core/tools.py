@@ -15,6 +15,7 @@ from agentc_runtime._core.context import RunContext
 from agentc_runtime._core.errors import ModelRetry, ToolError, ToolFailed
 from agentc_runtime._core.feedback import broken, retry_for
 from agentc_runtime._core.functions import Loader, UserFunction
+from agentc_runtime._core.history import storable
 from agentc_runtime._core.model import ToolDefinition
 
 _ANYTHING = Codec[object](Any)
@@ -72,12 +73,14 @@ class Tool(Generic[DepsT_contra]):
         except Exception as error:
             raise broken(f"Tool '{self.name}' could not be loaded", error) from error
 
-    async def validate(self, ctx: RunContext[DepsT_contra], args_json: str) -> BaseModel:
-        """The arguments, once they have passed the checks."""
+    def parse(self, args_json: str) -> BaseModel:
         try:
             args: BaseModel = self.args.parse_leniently(args_json)
         except InvalidValue as error:
             raise retry_for(error, "The arguments are not valid") from None
+        return args
+
+    async def check(self, ctx: RunContext[DepsT_contra], args: BaseModel) -> None:
         try:
             for check in self.checks:
                 await check.run(ctx, args)
@@ -85,7 +88,6 @@ class Tool(Generic[DepsT_contra]):
             raise
         except Exception as error:
             raise broken(f"A check of tool '{self.name}' failed", error) from error
-        return args
 
     async def execute(self, ctx: RunContext[DepsT_contra], args: BaseModel, default_timeout: float | None) -> JsonValue:
         """The result, as the model will get it."""
@@ -106,7 +108,8 @@ class Tool(Generic[DepsT_contra]):
 
     def _dump(self, result: object) -> JsonValue:
         try:
-            return _ANYTHING.dump(result) if self.returns is None else self.returns.dump(self.returns.validate(result))
+            data = _ANYTHING.dump(result) if self.returns is None else self.returns.dump(self.returns.validate(result))
+            return storable(data)
         except InvalidValue as error:
             raise ToolError(f"Tool '{self.name}' returned an invalid result: {error}") from error
         except Exception as error:

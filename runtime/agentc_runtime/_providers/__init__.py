@@ -1,10 +1,12 @@
 """From a model's id to the adapter that speaks its provider's protocol."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from agentc_runtime._catalog import PROVIDERS
 from agentc_runtime._core.errors import ModelError
-from agentc_runtime._core.model import Model
+from agentc_runtime._core.messages import ModelMessage, ModelResponse
+from agentc_runtime._core.model import Model, RequestParameters
 
 __all__ = ["resolve_model"]
 
@@ -28,7 +30,18 @@ def resolve_model(model_id: str, *, base_url: str | None = None, api_key_env: st
             from agentc_runtime._providers.ollama import OllamaModel
 
             return OllamaModel(provider, name, base_url=base_url, api_key_env=api_key_env)
-    raise ModelError(
-        f"The provider {provider!r} cannot run yet. Use ollama:NAME, or openai-chat:NAME for OpenAI "
-        "and any server that is compatible with it."
-    )
+    return _WithoutAdapter(provider, name)
+
+
+class _WithoutAdapter(Model):
+    """Fails only when it is asked, so that the other models in a spec's list still get their turn."""
+
+    def __init__(self, provider: str, name: str) -> None:
+        self.provider = provider
+        self.name = name
+
+    async def request(self, messages: Sequence[ModelMessage], parameters: RequestParameters) -> ModelResponse:
+        raise ModelError(
+            f"The provider {self.provider!r} cannot run yet. Use ollama:NAME, or openai-chat:NAME for OpenAI "
+            "and any server that is compatible with it."
+        )

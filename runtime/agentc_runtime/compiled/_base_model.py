@@ -3,9 +3,19 @@
 import dataclasses
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Literal, TypeAlias, TypeVar, get_args, get_origin
+from typing import Annotated, Literal, TypeAlias, TypeVar, Unpack, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic.fields import FieldInfo
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from agentc_runtime._core.codec import BUILDING
@@ -39,6 +49,12 @@ class Model(BaseModel):
         with BUILDING:
             return super().model_rebuild(force=force, raise_errors=raise_errors, _types_namespace={})
 
+    def __init_subclass__(cls, **config: Unpack[ConfigDict]) -> None:
+        super().__init_subclass__(**config)
+        renames = any(isinstance(value, FieldInfo) and value.serialization_alias for value in vars(cls).values())
+        if renames and cls.model_config.get("extra") == "allow":
+            setattr(cls, _keep_extras_apart.__name__, model_validator(mode="wrap")(_keep_extras_apart))
+
     @model_validator(mode="before")
     @classmethod
     def _prepare(cls, data: object, info: ValidationInfo) -> object:
@@ -51,6 +67,18 @@ class Model(BaseModel):
                 wrong = InitErrorDetails(type="literal_error", loc=(key,), input=data[key], ctx={"expected": repr(tag)})
                 raise ValidationError.from_exception_data(cls.__name__, [wrong])
         return data
+
+
+def _keep_extras_apart(cls: type[Model], value: object, validate: ModelWrapValidatorHandler[Model]) -> Model:
+    """To check an instance again pydantic lays its extras over its fields, where `from_` would replace `from`."""
+    if not isinstance(value, cls) or not value.model_extra:
+        return validate(value)
+    clashing = {key: item for key, item in value.model_extra.items() if key in cls.__pydantic_fields__}
+    bare = value.model_copy()
+    bare.__pydantic_extra__ = {key: item for key, item in value.model_extra.items() if key not in clashing}
+    checked = validate(bare)
+    checked.__pydantic_extra__ = (checked.model_extra or {}) | clashing
+    return checked
 
 
 @cache
