@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 from typing import TypeVar
@@ -17,7 +17,6 @@ __all__ = [
     "Decimal",
     "Mapping",
     "Sequence",
-    "aware",
     "date",
     "datetime",
     "decimal",
@@ -84,11 +83,6 @@ def round_up(value: float | Decimal, places: int) -> Decimal:
 
 def round_down(value: float | Decimal, places: int) -> Decimal:
     return Decimal(math.floor(decimal(value).scaleb(places))).scaleb(-places)
-
-
-def aware(value: datetime) -> datetime:
-    """A time without a zone counts as UTC, so that any two can be compared."""
-    return value if value.tzinfo else value.replace(tzinfo=UTC)
 
 
 def equal(left: object, right: object) -> bool:

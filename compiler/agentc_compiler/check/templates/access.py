@@ -90,8 +90,8 @@ def sequence(value: Value, user: str) -> Value:
 
 def item_at(owner: Value, index: int) -> Value:
     code = f"{owner.atom}[{index}]"
-    if index == 0 and (owner.generator or owner.code.startswith("list(")):
-        code = f"next({owner.generator})" if owner.generator else f"next(iter({owner.code}))"
+    if index == 0 and (owner.generator or owner.listed):
+        code = f"next({owner.generator})" if owner.generator else f"next(iter({owner.listed}))"
     return owner.derive(code, _item_type(owner)).guarded(long_enough(owner, index + 1 if index >= 0 else -index))
 
 

@@ -1,6 +1,7 @@
 """`+`, `-`, `*`, `/`, `//`, `%` and `**`, and lists and maps that are written out."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -84,8 +85,8 @@ def calculate(left: Value, operator: str, right: Value) -> Value:
         type_ = types.NUMBER
     result = _infix(left, operator, right, type_).guarded(guard)
     if operator == "*":
-        return _within_digits(result, _digits(left) + _digits(right))
-    return _within_digits(result, max(_digits(left), _digits(right)) + 1)
+        return _within_digits(result, left.size + right.size)
+    return _within_digits(result, max(left.size, right.size) + 1)
 
 
 def day_of(value: Value) -> Value:
@@ -107,11 +108,6 @@ def _infix(left: Value, operator: str, right: Value, type_: Type) -> Value:
     return left.derive(code, type_, right, level=level)
 
 
-def _digits(value: Value) -> int:
-    """A number that is picked out of a long list is not itself long."""
-    return value.size if value.literal is not None or value.is_path or value.level < Level.ATOM else min(value.size, 20)
-
-
 def _within_digits(value: Value, digits: int) -> Value:
     if digits > limits.DIGITS:
         message = f"this could make a number of more than {limits.DIGITS} digits"
@@ -123,7 +119,7 @@ def _power(base: Value, exponent: Value) -> Value:
     if not isinstance(exponent.literal, int) or not 1 <= exponent.literal <= limits.EXPONENT:
         message = f"a power must be a whole number from 1 to {limits.EXPONENT}, written out"
         raise exponent.mistake(codes.TEMPLATE_LIMIT, message, "write a small power, such as '** 2'")
-    return _within_digits(_infix(base, "**", exponent, numeric_type(base)), _digits(base) * exponent.literal)
+    return _within_digits(_infix(base, "**", exponent, numeric_type(base)), base.size * exponent.literal)
 
 
 def _repeated(text: Value, times: Value) -> Value:
@@ -140,16 +136,23 @@ def _chained(left: Value, right: Value) -> Value:
     sides = [side for side in (left, right) if side.elements != ()] or [left]
     if len(sides) == 1:
         return sides[0]
-    inside = ", ".join(side.code[1:-1] if side.elements else f"*{side.atom}" for side in sides)
+    inside = ", ".join(map(_unpacked, sides))
     type_ = types.ListOf(_common([side.item("") for side in sides]))
     return replace(left.derive(f"[{inside}]", type_, right), count=left.count + right.count)
+
+
+def _unpacked(value: Value) -> str:
+    if value.elements:
+        return value.code[1:-1]
+    # pyright takes the items of an unpacked `[]` to be of any type.
+    return "*" + re.sub(r" or \[\]\)$", " or ())", value.atom)
 
 
 def written_list(blank: Value, elements: Sequence[Value]) -> Value:
     """`blank` is a value at the list's place."""
     items = tuple(element.usable().or_none() for element in elements)
     listed = blank.derive(f"[{', '.join(item.code for item in items)}]", types.ListOf(_common(items)), *items)
-    return replace(listed, elements=items, count=len(items))
+    return replace(_sized(listed, items), elements=items, count=len(items))
 
 
 def written_map(blank: Value, entries: Sequence[tuple[Value, Value]]) -> Value:
@@ -162,7 +165,14 @@ def written_map(blank: Value, entries: Sequence[tuple[Value, Value]]) -> Value:
         written[key.code] = value.usable().or_none()
     code = "{" + ", ".join(f"{key}: {value.code}" for key, value in written.items()) + "}"
     values = list(written.values())
-    return blank.derive(code, types.MapOf(_common(values)), *values, *(key for key, _ in entries))
+    return _sized(blank.derive(code, types.MapOf(_common(values)), *values, *(key for key, _ in entries)), values)
+
+
+def _sized(collection: Value, values: Sequence[Value]) -> Value:
+    """An item inherits its collection's size, and a number from a long list is not itself long."""
+    if values and all(value.kinds <= kinds.NUMERIC for value in values):
+        return replace(collection, size=max(value.size for value in values))
+    return collection
 
 
 def _common(values: Sequence[Value]) -> Type:

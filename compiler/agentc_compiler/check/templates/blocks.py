@@ -141,7 +141,8 @@ class _Nester:
         return self._top
 
     def mistake(self, code: Code, tag: Tag, message: str, fix: str) -> Mistake:
-        return Mistake(code, self._source.span(tag.start, self._source.lexemes[tag.tokens.stop].end), message, fix)
+        closer = self._source.lexemes[tag.tokens.stop]
+        return Mistake(code, self._source.span(tag.start, closer.start + len(closer.text.rstrip())), message, fix)
 
     def _attempt(self, parse: Callable[[], nodes.Expr | None]) -> nodes.Expr | None:
         try:

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TypeAlias
 
@@ -121,30 +121,36 @@ class _Writer:
         if variable.name not in self._read:
             return []
         is_evident = value.is_path or value.generator or not value.kinds & {"list", "map", "json"}
-        declared = ""
-        if statement.is_first and (len(variable.types) > 1 or not is_evident or value.kinds == {"null"}):
-            declared = f": {kinds.annotation(kinds.either(*variable.types), self._table)}"
-        return [f"{variable.name}{declared} = {self.use(value.code)}"]
+        assignment = f"{variable.name} = {self.use(value.code)}"
+        if not statement.is_first or (len(variable.types) == 1 and is_evident and value.kinds != {"null"}):
+            return [assignment]
+        declared = kinds.annotation(kinds.either(*variable.types), self._table)
+        if declared == kinds.annotation(value.type, self._table):
+            return [f"{variable.name}: {declared} = {value.code}"]
+        # mypy narrows a variable only at an assignment that follows its declaration.
+        return [f"{variable.name}: {declared}", assignment]
 
     def _branch(self, statement: Branch) -> list[str] | _If:
+        if choice := _as_choice(statement):
+            return self._assign(choice)
         otherwise = self.block(statement.otherwise)
         bodies = [self._chunks(body) for _, body in reversed(statement.arms)][::-1]
         while bodies and not bodies[-1] and not otherwise:
             bodies.pop()
         arms: list[tuple[Test, list[str]]] = []
-        for (test, _), chunks in zip(statement.arms, bodies, strict=False):
+        for number, ((test, _), chunks) in enumerate(zip(statement.arms, bodies, strict=False), 1):
             self.use(test.code)
+            arm = _under(test, chunks) if number == len(bodies) and not otherwise else _If(test, _flat(chunks))
             if len(bodies) == 1 and not otherwise:
-                return _under(test, chunks)
-            lines = _flat(chunks)
-            arms.append((one_of(arms.pop()[0], test) if arms and arms[-1][1] == lines else test, lines))
+                return arm
+            arms.append((one_of(arms.pop()[0], arm.test) if arms and arms[-1][1] == arm.lines else arm.test, arm.lines))
         written = []
         for number, (test, lines) in enumerate(arms):
             written += [f"{'elif' if number else 'if'} {test.code}:", *indented(lines)]
         return [*written, "else:", *indented(otherwise)] if otherwise else written
 
     def _repeat(self, loop: Repeat) -> list[str]:
-        otherwise, chunks = self.block(loop.otherwise), self._chunks(loop.body)
+        otherwise, chunks = self._chunks(loop.otherwise), self._chunks(loop.body)
         if not (chunks or otherwise):
             return []
         items, counted, condition = self.use(loop.items.code), loop.index in self._read, loop.condition
@@ -156,7 +162,7 @@ class _Writer:
             each = f"1 for {target} in {loop.items.at(Level.OR)} if {condition.at(Level.OR)}" if condition else None
             before.append(f"{loop.length} = {f'sum({each})' if each else f'len({items})'}")
         if otherwise:
-            after = [f"if not {loop.length if condition else loop.items.atom}:", *indented(otherwise)]
+            after = _under(Test(f"not {loop.length if condition else loop.items.atom}", Level.NOT), otherwise).written()
         if condition and counted:
             before.append(f"{loop.index} = 0")
             chunks.insert(0, [f"{loop.index} += 1"])
@@ -164,6 +170,15 @@ class _Writer:
             target, items = f"{loop.index}, {target}", f"enumerate({items}, 1)"
         lines = _under(condition, chunks).written() if condition else _flat(chunks)
         return [*before, f"for {target} in {items}:", *indented(lines), *after]
+
+
+def _as_choice(branch: Branch) -> Assign | None:
+    """An `if` and `else` that only set one variable, as one assignment."""
+    match branch:
+        case Branch([(test, [Assign() as first])], [Assign() as second]) if first.variable is second.variable:
+            code = f"{first.value.at(Level.OR)} if {test.at(Level.OR)} else {second.value.code}"
+            return replace(first, value=first.value.derive(code, first.value.type, level=Level.IF))
+    return None
 
 
 def _under(test: Test, chunks: list[list[str] | _If]) -> _If:

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 from uuid import UUID
 
 from agentc_compiler.check.templates import access, arithmetic, codes, kinds
-from agentc_compiler.check.templates.facts import Facts, Test, blurring, comparing, filled, holding, only, truth
+from agentc_compiler.check.templates.facts import Facts, Test, blurring, both, comparing, filled, holding, only, truth
 from agentc_compiler.check.templates.values import Level, Value
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.diagnostics.wording import closest, listing
@@ -16,6 +16,11 @@ from agentc_compiler.ir.types import Choice, Type
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 _TIMES = {"date", "datetime"}
+_CONVERSIONS = {
+    "number": ("filters.decimal({})", kinds.DECIMAL),
+    "datetime": ("{}.date()", kinds.DATE),
+    "uuid": ("str({})", types.STRING),
+}
 _LONGEST_PROVEN = 20
 
 
@@ -43,7 +48,8 @@ def has_value(value: Value) -> Test:
         if_true = only(value, [member for member in value.members if member != types.NULL])
         if_false = only(value, [types.NULL])
     if value.guards and not value.kinds & {"null", "json"}:
-        return Test(" and ".join(value.guards), Level.AND, holding(*value.guards), is_bool=False)
+        level = Level.AND if len(value.guards) > 1 else Level.NOT
+        return Test(" and ".join(value.guards), level, holding(*value.guards), is_bool=False)
     return comparing(value.at(Level.SUM), "is not", "is", "None", if_true, if_false).behind(value.guards)
 
 
@@ -67,10 +73,14 @@ def _equality(left: Value, right: Value, facts: Facts) -> Test:
     left, right = _aligned(left, right)
     _require_overlap(left, right)
     if_true, if_false = _equal_to(left, [right])
-    if_true, if_false = if_true & _blur(left, right), if_false & _blur(left, right)
     if not _is_plain(left, right, facts):
-        return Test(f"filters.equal({left.code}, {right.code})", Level.ATOM)
-    return comparing(left.at(Level.SUM), "==", "!=", right.at(Level.SUM), if_true, if_false)
+        test = Test(f"filters.equal({left.code}, {right.code})", Level.ATOM)
+        if "null" not in left.kinds or right.kinds & {"null", "json"}:
+            return test
+        # Type checkers do not see through the call, so the test for a value is spelt out.
+        return both(has_value(replace(left, guards=())), test)
+    blur = blurring(left, right) if right.literal is None else Facts()
+    return comparing(left.at(Level.SUM), "==", "!=", right.at(Level.SUM), if_true & blur, if_false & blur)
 
 
 def _is_plain(left: Value, right: Value, facts: Facts) -> bool:
@@ -81,22 +91,18 @@ def _is_plain(left: Value, right: Value, facts: Facts) -> bool:
     return len(found) == 1 or found <= kinds.NUMERIC
 
 
-def _blur(left: Value, right: Value) -> Facts:
-    return blurring(left, right) if right.literal is None else Facts()
-
-
 def _equal_to(value: Value, options: list[Value]) -> tuple[Facts, Facts]:
     """What follows if a value is, and is not, one of these."""
-    literals = [Choice((option.literal,)) for option in options if isinstance(option.literal, str | int)]
-    if len(literals) < len(options) or len(value.kinds - {"null"}) != 1:
+    literals = [option.type for option in options if option.literal is not None and isinstance(option.type, Choice)]
+    if len(value.kinds - {"null"}) != 1 or any(option.literal is None for option in options):
         return Facts(), Facts()
-    same_kind = all(kinds.kind(literal) in value.kinds for literal in literals)
+    same_kind = len(literals) == len(options) and all(kinds.kind(literal) in value.kinds for literal in literals)
     matching = literals if same_kind else [member for member in value.members if member != types.NULL]
     return only(value, matching), only(value, [member for member in value.members if member not in literals])
 
 
 def _order(left: Value, operator: str, right: Value) -> Test:
-    left, right = _aligned(left.present(), right.present(), always=True)
+    left, right = _aligned(left.present(), right.present())
     need = f"'{operator}' needs two numbers, two texts or two dates"
     for allowed in (kinds.NUMERIC, {"date"}, {"datetime"}, {"string"}):
         if left.kinds <= allowed:
@@ -150,26 +156,23 @@ def _contains(whole: Value, part: Value, facts: Facts, variable: str) -> Test:
     return Test(code, Level.ATOM, holding(filled(whole)))
 
 
-def _aligned(left: Value, right: Value, *, always: bool = False) -> tuple[Value, Value]:
-    """Converts where Python would not compare two values as an author expects. `always` also gives times a zone."""
+def _aligned(left: Value, right: Value) -> tuple[Value, Value]:
+    """Converts where Python would not compare two values as an author expects."""
     left, right = as_type_of(left, right), as_type_of(right, left)
     found = (left.kinds | right.kinds) - {"null"}
     if found <= kinds.NUMERIC and {"decimal", "number"} <= found:
-        return _convert(left, "number", "filters.decimal({})"), _convert(right, "number", "filters.decimal({})")
+        return _convert(left, "number"), _convert(right, "number")
     if found == _TIMES:
-        return _convert(left, "datetime", "{}.date()"), _convert(right, "datetime", "{}.date()")
-    if found == {"datetime"} and (always or left.code != right.code):
-        return _convert(left, "datetime", "filters.aware({})"), _convert(right, "datetime", "filters.aware({})")
+        return _convert(left, "datetime"), _convert(right, "datetime")
     if found == {"uuid", "string"}:
-        return _convert(left, "uuid", "str({})"), _convert(right, "uuid", "str({})")
+        return _convert(left, "uuid"), _convert(right, "uuid")
     return left, right
 
 
-def _convert(value: Value, kind: str, form: str) -> Value:
-    if kind not in value.kinds or value.code.startswith("filters.datetime.fromisoformat("):
+def _convert(value: Value, kind: str) -> Value:
+    if kind not in value.kinds:
         return value
-    results = {"str({})": types.STRING, "{}.date()": kinds.DATE, "filters.aware({})": kinds.DATETIME}
-    type_ = results.get(form, kinds.DECIMAL)
+    form, type_ = _CONVERSIONS[kind]
     if "null" not in value.kinds:
         return value.derive(form.format(value.atom if form[0] == "{" else value.code), type_)
     inner = value.code if value.is_path else f"filters.present({value.code})"

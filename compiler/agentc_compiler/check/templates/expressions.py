@@ -55,7 +55,9 @@ class Expressions:
             return fallback
         except Mistake as mistake:
             # After a broken condition there is no telling what it would have ruled out.
-            doubtful = mistake.diagnostic.code == codes.UNGUARDED_OPTIONAL or " is " in mistake.diagnostic.help[:200]
+            doubtful = mistake.diagnostic.code == codes.UNGUARDED_OPTIONAL or mistake.diagnostic.help.startswith(
+                "test "
+            )
             if not (context.facts.broken and doubtful):
                 self._report.add(mistake.diagnostic)
             return fallback
@@ -193,8 +195,9 @@ class Expressions:
         chosen = self.value(node.expr1, context.given(test.if_true))
         if node.expr2 is None:
             return replace(chosen.usable(), guards=(test.at(Level.NOT), *chosen.guards), lookup=None, literal=None)
-        other = self.value(node.expr2, context.given(test.if_false)).usable()
-        code = f"{chosen.usable().at(Level.OR)} if {test.at(Level.OR)} else {other.code}"
+        other = self.value(node.expr2, context.given(test.if_false)).usable().self_contained()
+        chosen = chosen.usable().self_contained()
+        code = f"{chosen.at(Level.OR)} if {test.at(Level.OR)} else {other.code}"
         result = chosen.derive(code, kinds.either(chosen.type, other.type), level=Level.IF)
         result = replace(result, size=max(chosen.size, other.size), count=max(chosen.count, other.count), guards=())
         if not (chosen.guards or other.guards):

@@ -139,7 +139,7 @@ def truth(value: Value) -> Test:
     truthy = [m for m in value.members if m != types.NULL and (not isinstance(m, types.Choice) or m.values[0])]
     falsy = [m for m in value.members if not isinstance(m, types.Choice) or not m.values[0]]
     if_true = only(value, truthy)
-    if_true &= holding(filled(value), filled(if_true.apply(value)))
+    if_true &= holding(filled(value), filled(if_true.apply(value.before_narrowing or value)))
     if "boolean" in value.kinds:
         if_true &= blurring(value)
     test = Test(value.code, value.level, if_true, only(value, falsy) & blurring(value), value.kinds == {"boolean"})

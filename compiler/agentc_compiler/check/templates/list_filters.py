@@ -40,7 +40,7 @@ def _each(call: Call, result: Value, condition: str | None = None) -> Value:
         return source
     generator = f"{result.code} for {variable} in {source.at(Level.OR)}{f' if {condition}' if condition else ''}"
     listed = source.derive(f"[{generator}]", ListOf(result.type))
-    return replace(listed, generator=generator, size=result.size + (result.size - source.size) * source.count)
+    return replace(listed, generator=generator, size=result.size + max(result.size - source.size, 0) * source.count)
 
 
 def end(call: Call) -> Value:
@@ -55,7 +55,7 @@ def to_list(call: Call) -> Value:
         return value.expect({"list"}, "'list' needs a list", "remove '| list'")
     value.expect({"map", "string"}, "'list' needs a list, a map or text", "remove '| list'")
     count = value.size if "string" in value.kinds else value.count
-    return replace(value.derive(f"list({value.code})", ListOf(types.STRING)), count=count)
+    return replace(value.derive(f"list({value.code})", ListOf(types.STRING)), count=count, listed=value.code)
 
 
 def join(call: Call) -> Value:
@@ -91,8 +91,6 @@ def _sort_key(call: Call, given: dict[str, Value]) -> str:
     code = key.code
     if not call.flag(given, "case_sensitive") and key.kinds == {"string"}:
         code = f"{key.atom}.lower()"
-    elif key.kinds == {"datetime"}:
-        code = f"filters.aware({code})"
     return "" if code == item.code else f", key=lambda {item.code}: {code}"
 
 
@@ -100,7 +98,7 @@ def sort(call: Call) -> Value:
     given = call.arguments("reverse", "case_sensitive", "attribute")
     call.typed(given, reverse="boolean")
     key, reverse = _sort_key(call, given), [given["reverse"]] if "reverse" in given else []
-    code = f"sorted({call.value.code}{key}{''.join(f', reverse={each.code}' for each in reverse)})"
+    code = f"sorted({call.value.listed or call.value.code}{key}{''.join(f', reverse={each.code}' for each in reverse)})"
     return call.value.derive(code, call.value.type, *reverse)
 
 

@@ -97,10 +97,16 @@ def matches(value: Value, pattern: Value) -> Value:
     # As written, so that \b is the edge of a word. A doubled backslash still counts as one.
     token = pattern.place.source.lexemes[pattern.place.node.lineno].text
     written = re.sub(r"""\\([\\'"])""", r"\1", token[1:-1]) if "\\" in token else pattern.literal
+    # Unicode mode refuses a needless escape such as `\-`, which still means what the author thinks.
+    written = re.sub(r"\\([^0-9A-Za-z])", _strict_escape, written)
     try:
         Regex(written, "u")
-    except (RegressError, UnicodeError) as error:
-        message = f"this pattern cannot be read: {str(error).lower()}"
-        fix = "close every bracket, and put a backslash only before a sign such as ( [ . * + ? that stands for itself"
+    except (RegressError, UnicodeError):
+        message = "this is not a valid regular expression"
+        fix = r"close each ( [ and {, and write a backslash before one that stands for itself, as in \("
         raise pattern.mistake(codes.FILTER_ARGUMENTS, message, fix) from None
     return value.derive(f"filters.matches({value.code}, {string_literal(written)})", types.BOOLEAN)
+
+
+def _strict_escape(found: re.Match[str]) -> str:
+    return found[0] if found[1] in "^$\\.*+?()[]{}|/" else f"\\u{{{ord(found[1]):x}}}"

@@ -25,20 +25,18 @@ def with_default(value: Value, fallback: Value, *, also_empty: bool = False) -> 
         fallback = arithmetic.exact(fallback)
     elif isinstance(fallback.literal, str) and fallback.literal[:4].isdigit() and "date" in value.kinds:
         fallback = comparisons.as_type_of(fallback, value)
-    if fallback.guards:
-        fallback = fallback.or_none()
     type_ = kinds.either(value.present_type, fallback.type)
-    if also_empty or (
-        fallback.code in ('""', "[]") and len(kinds.members(kinds.widened(type_, value.table), value.table)) == 1
-    ):
-        value = value.or_none()
-        return value.derive(f"{value.at(Level.NOT)} or {fallback.at(Level.NOT)}", type_, fallback, level=Level.OR)
-    if value.kinds & {"null", "json"}:
-        code = value.code if value.is_path or "json" in value.kinds else f"filters.present({value.code})"
-        value = value.derive(code, value.present_type, level=value.level if code == value.code else Level.ATOM).guarded(
-            f"{value.at(Level.SUM)} is not None"
-        )
-    return value.or_else(fallback)
+    is_empty = fallback.code in ('""', "[]") and len(kinds.members(kinds.widened(type_, value.table), value.table)) == 1
+    if also_empty or is_empty:
+        value, fallback = value.or_none(), fallback.or_none()
+        code = f"{value.at(Level.NOT)} or {fallback.at(Level.NOT)}"
+        return value.derive(code, kinds.either(type_, fallback.type), fallback, level=Level.OR)
+    if not value.kinds & {"null", "json"}:
+        return value.or_else(fallback)
+    guard = f"{value.at(Level.SUM)} is not None"
+    if value.is_path or "json" in value.kinds:
+        return replace(value, type=value.present_type).guarded(guard).or_else(fallback)
+    return value.derive(f"filters.present({value.code})", value.present_type).guarded(guard).or_else(fallback)
 
 
 def length(call: Call) -> Value:

@@ -52,6 +52,8 @@ class Value:
     """For an entry of a map, the call of `get` without its closing bracket."""
     generator: str | None = None
     """For a list comprehension, its inside."""
+    listed: str | None = None
+    """For `list(x)`, the x."""
     before_narrowing: "Value | None" = None
     label: str | None = None
     """What a diagnostic calls it, if that is not the text at its place."""
@@ -116,12 +118,24 @@ class Value:
         """`fallback` where this value is missing."""
         if not self.guards:
             return self
-        type_ = kinds.either(self.type, fallback.type)
-        if self.lookup and len(self.guards) == 1:
+        fallback, own = fallback.self_contained(), " and ".join(self.guards)
+        if self.lookup and len(self.guards) == 1 and not fallback.guards:
             code, level = f"{self.lookup}{'' if fallback.code == 'None' else f', {fallback.code}'})", Level.ATOM
+        elif self.code == fallback.code and self.literal is not None:
+            code, level = self.code, self.level
         else:
-            code, level = f"{self.at(Level.OR)} if {' and '.join(self.guards)} else {fallback.code}", Level.IF
-        return replace(self.derive(code, type_, fallback, level=level), guards=fallback.guards)
+            code, level = f"{self.at(Level.OR)} if {own} else {fallback.code}", Level.IF
+        guards = (f"(({own}) or ({' and '.join(fallback.guards)}))",) if fallback.guards else ()
+        return replace(self.derive(code, kinds.either(self.type, fallback.type), fallback, level=level), guards=guards)
+
+    def self_contained(self) -> "Value":
+        """With code that type checkers accept even where they cannot see its guards."""
+        if not self.guards:
+            return self
+        optional = self.or_none()
+        if self.kinds & {"null", "json"}:
+            return optional
+        return self.derive(f"filters.present({optional.code})", self.type)
 
     def or_none(self) -> "Value":
         return self.or_else(self.constant(None))
