@@ -30,6 +30,18 @@ class UserPromptPart:
     kind: Literal["user-prompt"] = field(default="user-prompt", kw_only=True, repr=False)
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FilePart:
+    """An image or a document that goes with the user's prompt. It has either `data` or a `url`."""
+
+    media_type: str
+    data: str | None = field(default=None, repr=False)
+    """The content, in base64."""
+    url: str | None = None
+    name: str | None = None
+    kind: Literal["file"] = field(default="file", repr=False)
+
+
 @dataclass(frozen=True, slots=True)
 class ToolReturnPart:
     """The answer to a tool call. Unless the outcome is a success, the content says what happened instead."""
@@ -99,7 +111,7 @@ class ToolCallPart:
         return to_json(self.args).decode()
 
 
-RequestPart: TypeAlias = SystemPromptPart | UserPromptPart | ToolReturnPart | RetryPromptPart
+RequestPart: TypeAlias = SystemPromptPart | UserPromptPart | FilePart | ToolReturnPart | RetryPromptPart
 ResponsePart: TypeAlias = TextPart | ThinkingPart | ToolCallPart
 
 

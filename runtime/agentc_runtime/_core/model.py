@@ -1,11 +1,14 @@
 """What the run asks of a language model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias, TypedDict
 
 from agentc_runtime._core.messages import ModelMessage, ModelResponse
+
+if TYPE_CHECKING:
+    import httpx
 
 OutputMode: TypeAlias = Literal["tool", "native", "prompted"]
 
@@ -49,6 +52,25 @@ class RequestParameters:
     settings: ModelSettings = field(default_factory=ModelSettings)
     http_retries: int = 2
     """How often a request that failed in transport may be sent again."""
+    http_client: "httpx.AsyncClient | None" = None
+    """The caller's own client, to send with."""
+
+
+class ReplySink(Protocol):
+    """Takes a reply as it arrives. Pieces with the same key belong to one part, and parts start in order."""
+
+    def text(self, key: Hashable, delta: str) -> None: ...
+
+    def thinking(self, key: Hashable, delta: str) -> None: ...
+
+    def tool_call(self, key: Hashable, delta: str, *, name: str = "", call_id: str = "") -> None:
+        """`delta` is more of the arguments' JSON. The name and id come with the first piece that knows them."""
+
+    def restart(self, reason: str) -> None:
+        """The attempt failed and the request is sent again, so all pieces so far are void."""
+
+    async def flush(self) -> None:
+        """Waits until the reader has taken the pieces so far."""
 
 
 class Model(ABC):
@@ -74,3 +96,9 @@ class Model(ABC):
         Every tool call in `messages` is answered in the request after it. The sequence is the run's own and grows
         after this call, so copy it to keep it.
         """
+
+    async def stream(
+        self, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink
+    ) -> ModelResponse:
+        """Like `request`, telling `sink` of the reply as it arrives. The run announces any part that it was not told of."""
+        return await self.request(messages, parameters)
