@@ -17,6 +17,7 @@ from agentc_runtime._core.executor import AgentRun, Result
 from agentc_runtime._core.graph import CallToolsNode, End, ModelRequestNode, UserPromptNode
 from agentc_runtime._core.history import dump_messages, load_messages
 from agentc_runtime._core.messages import (
+    FilePart,
     ModelMessage,
     ModelRequest,
     ModelResponse,
@@ -37,6 +38,7 @@ __all__ = [
     "AgentRun",
     "CallToolsNode",
     "End",
+    "FilePart",
     "Model",
     "ModelError",
     "ModelHTTPError",

@@ -3,12 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias, TypedDict
+from typing import Literal, Protocol, TypeAlias, TypedDict
 
 from agentc_runtime._core.messages import ModelMessage, ModelResponse
-
-if TYPE_CHECKING:
-    import httpx
 
 OutputMode: TypeAlias = Literal["tool", "native", "prompted"]
 
@@ -52,8 +49,8 @@ class RequestParameters:
     settings: ModelSettings = field(default_factory=ModelSettings)
     http_retries: int = 2
     """How often a request that failed in transport may be sent again."""
-    http_client: "httpx.AsyncClient | None" = None
-    """The caller's own client, to send with."""
+    http_client: object | None = None
+    """The caller's own `httpx.AsyncClient`, to send with."""
 
 
 class ReplySink(Protocol):
@@ -100,5 +97,5 @@ class Model(ABC):
     async def stream(
         self, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink
     ) -> ModelResponse:
-        """Like `request`, telling `sink` of the reply as it arrives. The run announces any part that it was not told of."""
+        """Like `request`, telling `sink` of the reply as it arrives. The run announces the parts left untold."""
         return await self.request(messages, parameters)
