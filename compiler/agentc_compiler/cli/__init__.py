@@ -1,13 +1,105 @@
-"""The `agentc` command."""
+"""The `agentc` command. Each command imports its work when it runs, so that help and refusals are quick."""
+
+from pathlib import Path
 
 import click
 
-from agentc_compiler.cli.build import build, check
-from agentc_compiler.cli.init import init
-from agentc_compiler.cli.run import run
+from agentc_compiler.cli.console import tolerate_any_text
+from agentc_compiler.diagnostics.render import FORMATS
+
+_format = click.option(
+    "--format", "format_", type=click.Choice(list(FORMATS)), default="full", help="How to show mistakes."
+)
+_deps = click.option("--deps", metavar="JSON|FILE", help="The agent's deps.")
+_input = click.option("--input", "input_", metavar="JSON|FILE", help="The input, for an agent that has one.")
+_model = click.option("--model", metavar="PROVIDER:NAME", help="A model in place of the spec's.")
 
 
-@click.group(commands=[init, build, check, run], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="agentc-compiler", prog_name="agentc")
 def main() -> None:
     """Compile YAML specs of AI agents to typed Python, and run them."""
+    tolerate_any_text()
+
+
+@main.command("init")
+@click.argument("directory", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path))
+def _init(directory: Path) -> None:
+    """Start a project in DIR, or here. Overwrites nothing."""
+    from agentc_compiler.cli.init import start_project
+
+    start_project(directory)
+
+
+@main.command("build")
+@click.option("--no-typecheck", is_flag=True, help="Do not run mypy.")
+@click.option("--watch", is_flag=True, help="Build again after each change, until Ctrl-C.")
+@_format
+def _build(no_typecheck: bool, watch: bool, format_: str) -> None:
+    """Validate the specs, generate Python and type-check it."""
+    from agentc_compiler.cli.build import build_project
+
+    if watch:
+        from agentc_compiler.cli.watch import watch_project
+
+        watch_project(lambda: build_project(format_, with_mypy=not no_typecheck))
+    else:
+        build_project(format_, with_mypy=not no_typecheck)
+
+
+@main.command("check")
+@_format
+def _check(format_: str) -> None:
+    """Fail on a mistake, stale output or a type error. Changes no source."""
+    from agentc_compiler.cli.build import check_project
+
+    check_project(format_)
+
+
+@main.command("run")
+@click.argument("name")
+@click.argument("prompt", required=False)
+@_input
+@_deps
+@_model
+@click.option("--json", "as_json", is_flag=True, help="Print the output, usage and messages as JSON.")
+def _run(name: str, prompt: str | None, input_: str | None, deps: str | None, model: str | None, as_json: bool) -> None:
+    """Run the agent NAME, building it first if it is stale."""
+    from agentc_compiler.cli.run import run_agent
+
+    run_agent(name, prompt, input_, deps, model, as_json=as_json)
+
+
+@main.command("render")
+@click.argument("name")
+@click.argument("prompt", required=False)
+@_input
+@_deps
+@_model
+@click.option("--json", "as_json", is_flag=True, help="Print the request as JSON.")
+def _render(
+    name: str, prompt: str | None, input_: str | None, deps: str | None, model: str | None, as_json: bool
+) -> None:
+    """Show what the agent NAME would send to its model. Sends nothing."""
+    from agentc_compiler.cli.render import render_agent
+
+    render_agent(name, prompt, input_, deps, model, as_json=as_json)
+
+
+@main.command("explain")
+@click.argument("code", required=False)
+def _explain(code: str | None) -> None:
+    """Explain a mistake's CODE, such as unknown-key, or list the codes."""
+    from agentc_compiler.cli.explain import explain
+
+    explain(code)
+
+
+@main.command("schema")
+@click.option("--shared", is_flag=True, help="The schema of shared files, not of agents.")
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+def _schema(shared: bool, output: Path | None) -> None:
+    """Print the JSON Schema of the spec language, for editors."""
+    from agentc_compiler.cli.schema import export_schema
+
+    export_schema(output, shared=shared)

@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,19 @@ from agentc_compiler.build import build
 from agentc_compiler.build.codes import CANNOT_WRITE
 from agentc_compiler.cli.reporting import errors, find_project, show
 from agentc_compiler.diagnostics.wording import suggestion
+from agentc_compiler.ir import agent as ir
 from agentc_compiler.load.project import Project
 from agentc_compiler.names import legal_name
 from agentc_runtime import Agent
 
 
-def load_agent(name: str) -> Agent[Any, Any]:
+@dataclass(frozen=True)
+class LoadedAgent:
+    agent: Agent[Any, Any]
+    source: ir.Agent
+
+
+def load_agent(name: str) -> LoadedAgent:
     """`name` is the agent's, its module's, or the path of its spec."""
     project = find_project()
     outcome = build(project, with_mypy=False)
@@ -36,7 +44,9 @@ def load_agent(name: str) -> Agent[Any, Any]:
         agent: Agent[Any, Any] = importlib.import_module(f"{project.package}.{modules[path]}").agent
     except Exception as error:
         raise click.ClickException(f"The agent cannot be imported: {error}. Run 'agentc build' to see why.") from error
-    return agent
+    source = next(module.source for module in outcome.compilation.agents if module.source.module == modules[path])
+    assert isinstance(source, ir.Agent)
+    return LoadedAgent(agent, source)
 
 
 def _spec_called(name: str, modules: dict[str, str], project: Project) -> str:

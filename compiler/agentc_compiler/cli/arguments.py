@@ -9,33 +9,43 @@ import click
 from agentc_runtime import Agent
 from agentc_runtime.compiled import InvalidValue, parse_deps, parse_input, takes_input
 
-deps_option = click.option("--deps", metavar="JSON|FILE", help="The agent's deps.")
-input_option = click.option("--input", "input_", metavar="JSON|FILE", help="The input, for an agent that has one.")
-model_option = click.option("--model", metavar="PROVIDER:NAME", help="A model in place of the spec's.")
-
 
 def read_deps(agent: Agent[Any, Any], deps: str | None) -> object:
-    return _parsed("--deps", deps or "{}", lambda text: parse_deps(agent, text))
+    return _parsed("--deps", deps, lambda text: parse_deps(agent, text))
 
 
 def read_prompt(agent: Agent[Any, Any], prompt: str | None, input_: str | None) -> object:
+    refuse_wrong_prompt(agent, prompt, input_)
     if takes_input(agent):
-        if prompt is not None:
-            raise click.UsageError(f"'{agent.name}' takes fields, not text: pass them as JSON with --input.")
-        return _parsed("--input", input_ or "{}", lambda text: parse_input(agent, text))
-    if input_ is not None:
-        raise click.UsageError(f"'{agent.name}' takes text, not --input: pass it after the name.")
+        return _parsed("--input", input_, lambda text: parse_input(agent, text))
     if prompt == "-" or (prompt is None and not sys.stdin.isatty()):
-        prompt = _text_of("The prompt", "-")
+        prompt = piped_prompt()
     if not prompt:
         raise click.UsageError(f"'{agent.name}' needs a prompt: pass it after the name, or pipe it in.")
     return prompt
 
 
-def _parsed(option: str, given: str, parse: Callable[[str], object]) -> object:
-    is_json = given.lstrip().startswith("{")
+def refuse_wrong_prompt(agent: Agent[Any, Any], prompt: str | None, input_: str | None) -> None:
+    if takes_input(agent) and prompt is not None:
+        raise click.UsageError(f"'{agent.name}' takes fields, not text: pass them as JSON with --input.")
+    if not takes_input(agent) and input_ is not None:
+        raise click.UsageError(f"'{agent.name}' takes text, not --input: pass it after the name.")
+
+
+def piped_prompt() -> str:
+    return _text_of("The prompt", "-")
+
+
+def json_argument(option: str, given: str | None) -> str:
+    """The JSON text that an option holds, or that of the file which it names."""
+    if not given:
+        return "{}"
+    return given if given.lstrip().startswith("{") else _text_of(option, given)
+
+
+def _parsed(option: str, given: str | None, parse: Callable[[str], object]) -> object:
     try:
-        return parse(given if is_json else _text_of(option, given))
+        return parse(json_argument(option, given))
     except InvalidValue as error:
         raise click.UsageError(f"{option} does not fit the spec: {error}") from None
 

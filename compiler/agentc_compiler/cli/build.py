@@ -1,36 +1,40 @@
 """`agentc build` and `agentc check`."""
 
+from collections.abc import Sequence
+
 import click
 
-from agentc_compiler import build as builder
-from agentc_compiler.cli.reporting import counted, errors, find_project, format_option, show
+from agentc_compiler.cli.reporting import counted, errors, find_project, show
+from agentc_compiler.cli.schema import refresh_editor_schemas
+from agentc_compiler.diagnostics import Diagnostic
 
 
-@click.command()
-@click.option("--no-typecheck", is_flag=True, help="Do not run mypy.")
-@format_option
-def build(no_typecheck: bool, format_: str) -> None:
-    """Validate the specs, generate Python and type-check it."""
+def build_project(format_: str, *, with_mypy: bool) -> None:
     project = find_project(format_)
-    outcome = builder.build(project, with_mypy=not no_typecheck)
-    agents = counted(len(outcome.compilation.agents), "agent")
-    _finish(outcome, format_, f"Built {agents} in {project.generated}/, {counted(outcome.changed, 'file')} changed")
+    from agentc_compiler.build import build  # Slow to import, and needless without a project.
+
+    outcome = build(project, with_mypy=with_mypy)
+    refresh_editor_schemas(project.root)
+    agents, files = counted(len(outcome.compilation.agents), "agent"), counted(outcome.changed, "file")
+    _finish(outcome.diagnostics, format_, f"Built {agents} in {project.generated}/, {files} changed")
 
 
-@click.command()
-@format_option
-def check(format_: str) -> None:
-    """Fail on a mistake, stale output or a type error. Changes no source."""
-    outcome = builder.check(find_project(format_))
+def check_project(format_: str) -> None:
+    project = find_project(format_)
+    from agentc_compiler.build import check
+
+    outcome = check(project)
     specs = len(outcome.compilation.agents) + len(outcome.compilation.broken)
-    _finish(outcome, format_, f"Checked {counted(specs, 'spec')}")
+    _finish(outcome.diagnostics, format_, f"Checked {counted(specs, 'spec')}")
 
 
-def _finish(outcome: builder.Outcome, format_: str, summary: str) -> None:
-    show(outcome.diagnostics, format_)
-    failures = len(errors(outcome.diagnostics))
-    counts = {"error": failures, "warning": len(outcome.diagnostics) - failures}
+def _finish(diagnostics: Sequence[Diagnostic], format_: str, summary: str) -> None:
+    show(diagnostics, format_)
+    failures = errors(diagnostics)
+    counts = {"error": len(failures), "warning": len(diagnostics) - len(failures)}
     found = " and ".join(counted(count, severity) for severity, count in counts.items() if count)
     click.echo(f"{summary}. Found {found}." if found else f"{summary}.", err=True)
+    if diagnostics and format_ == "full":
+        click.echo(f"To learn more, run 'agentc explain {(failures or diagnostics)[0].code.name}'.", err=True)
     if failures:
         raise click.exceptions.Exit(1)

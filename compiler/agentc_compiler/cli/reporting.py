@@ -9,10 +9,6 @@ from agentc_compiler.diagnostics import Diagnostic, Mistake
 from agentc_compiler.diagnostics.render import FORMATS
 from agentc_compiler.load.project import Project
 
-format_option = click.option(
-    "--format", "format_", type=click.Choice(list(FORMATS)), default="full", help="How to show mistakes."
-)
-
 
 def find_project(format_: str = "full") -> Project:
     try:

@@ -1,0 +1,61 @@
+"""An agent's first request, from arguments that may be incomplete. Nothing here prints."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from agentc_compiler.cli.agents import LoadedAgent
+from agentc_compiler.cli.placeholders import live_fields, missing_values, with_values
+from agentc_compiler.ir.types import JsonObject, Type
+from agentc_runtime.compiled import InvalidValue, parse_deps, parse_input
+from agentc_runtime.compiled.preview import FirstRequest, first_request, without_live_deps
+
+_PROMPT = "<prompt>"
+
+
+@dataclass(frozen=True)
+class Preview:
+    request: FirstRequest
+    placeholders: JsonObject
+    """What stood in for each value that was not given, by a name such as `deps.team`."""
+
+
+class UnfitArgument(ValueError):
+    def __init__(self, argument: str, reason: str) -> None:
+        super().__init__(reason)
+        self.argument = argument
+        """`deps` or `input`."""
+
+
+async def preview(
+    loaded: LoadedAgent, prompt: str | None, *, input_json: str = "{}", deps_json: str = "{}", model: str | None = None
+) -> Preview:
+    """Raises `UnfitArgument` or `AgentError`."""
+    source, placeholders = loaded.source, JsonObject()
+    agent = without_live_deps(
+        loaded.agent, [field.python_name for field in live_fields(source.deps.type, source.types)]
+    )
+
+    def completed(name: str, type_: Type, given: str, parse: Callable[[str], object]) -> object:
+        values = missing_values(name, type_, source.types, given)
+        placeholders.update({f"{name}.{field}": value for field, value in values.items()})
+        try:
+            return parse(with_values(given, values))
+        except InvalidValue as error:
+            raise UnfitArgument(name, _reason(error, values)) from None
+
+    deps = completed("deps", source.deps.type, deps_json, lambda text: parse_deps(agent, text))
+    message: object = prompt
+    if source.input:
+        message = completed("input", source.input.type, input_json, lambda text: parse_input(agent, text))
+    elif prompt is None:
+        message = placeholders["prompt"] = _PROMPT
+    return Preview(await first_request(agent, message, deps=deps, model=model), placeholders)
+
+
+def _reason(error: InvalidValue, placeholders: JsonObject) -> str:
+    return "; ".join(
+        f"'{problem.location[0]}' has to be given, because no placeholder fits it ({problem})"
+        if problem.location and problem.location[0] in placeholders
+        else str(problem)
+        for problem in error.problems
+    )

@@ -1,0 +1,65 @@
+"""`agentc render`."""
+
+import asyncio
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from textwrap import shorten
+
+import click
+
+from agentc_compiler.cli.agents import load_agent
+from agentc_compiler.cli.arguments import json_argument, piped_prompt, refuse_wrong_prompt
+from agentc_compiler.cli.console import echo_json
+from agentc_compiler.cli.preview import UnfitArgument, preview
+from agentc_runtime import AgentError
+from agentc_runtime.compiled.preview import FirstRequest
+
+_MODES = {
+    "text": "The answer is plain text.",
+    "tool": "The model answers by calling an output tool.",
+    "native": "The provider holds the answer to the output schema.",
+    "prompted": "The instructions ask for the answer as JSON.",
+}
+
+
+def render_agent(
+    name: str, prompt: str | None, input_: str | None, deps: str | None, model: str | None, *, as_json: bool
+) -> None:
+    loaded = load_agent(name)
+    refuse_wrong_prompt(loaded.agent, prompt, input_)
+    prompt = piped_prompt() if prompt == "-" else prompt
+    input_json, deps_json = json_argument("--input", input_), json_argument("--deps", deps)
+    try:
+        shown = asyncio.run(preview(loaded, prompt, input_json=input_json, deps_json=deps_json, model=model))
+    except UnfitArgument as error:
+        raise click.UsageError(f"--{error.argument} does not fit the spec: {error}") from None
+    except AgentError as error:
+        raise click.ClickException(str(error)) from error
+    if as_json:
+        echo_json(asdict(shown.request))
+    else:
+        sections = (f"{click.style(f'--- {title} ---', bold=True)}\n{text}" for title, text in _sections(shown.request))
+        click.echo("\n\n".join(sections))
+    for path, value in shown.placeholders.items():
+        stand_in = shorten(json.dumps(value, ensure_ascii=False), 80, placeholder=" ...")
+        click.echo(f"Note: {path} was not given, so {stand_in} stands in for it.", err=True)
+
+
+def _sections(request: FirstRequest) -> Iterator[tuple[str, str]]:
+    settings = f" with {json.dumps(request.settings, ensure_ascii=False)}" if request.settings else ""
+    yield "Model", f"{request.model}{settings}\n{_MODES[request.output_mode]}"
+    if request.instructions:
+        yield "Instructions", request.instructions
+    if request.system_prompt:
+        yield "System prompt", request.system_prompt
+    yield "User message", request.user_message
+    for kind, tools in (("Tool", request.tools), ("Output tool", request.output_tools)):
+        for tool in tools:
+            yield f"{kind} {tool.name}", "\n".join(filter(None, [tool.description, _json(tool.parameters)]))
+    if request.output_schema is not None:
+        yield "Output schema", _json(request.output_schema)
+
+
+def _json(data: object) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False)

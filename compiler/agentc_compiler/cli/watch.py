@@ -1,0 +1,76 @@
+"""`agentc build --watch`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import watchfiles
+
+from agentc_compiler.build.compilation import compile_project
+from agentc_compiler.cli.reporting import find_project
+from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.diagnostics.render import FORMATS
+from agentc_compiler.emit.header import generated_from
+from agentc_compiler.load.project import Project
+
+_CONFIGURATION = ("agentc.toml", "pyproject.toml")
+_IGNORED = watchfiles.DefaultFilter(ignore_dirs=(*watchfiles.DefaultFilter.ignore_dirs, ".agentc", ".ruff_cache"))
+
+
+def watch_project(build: Callable[[], None]) -> None:
+    root = find_project().root
+    # The first time-out starts the first build, by when the watcher is up and misses no edit.
+    batches = watchfiles.watch(
+        root,
+        watch_filter=lambda change, path: _IGNORED(change, path.removeprefix(str(root))),
+        rust_timeout=200,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    )
+    built = None
+    with suppress(KeyboardInterrupt):
+        for batch in batches:
+            if built is not None and not batch:
+                continue
+            # Any file may be one that a spec reads. Compiling in silence tells those from, say, this command's log.
+            project, result = _compile(root)
+            if result != built or any(_is_source(project, Path(path)) for _, path in batch):
+                built = result
+                _survive(build)
+                click.echo("Watching for changes. Press Ctrl-C to stop.\n", err=True)
+
+
+def _compile(root: Path) -> tuple[Project, list[str]]:
+    """The project as it is now configured, and all the text that its specs give."""
+    try:
+        project = Project.find(root)
+    except Mistake as mistake:
+        return Project(root), [mistake.diagnostic.message]
+    report = Report()
+    modules = compile_project(project, report).modules
+    return project, [FORMATS["concise"](report.diagnostics), *(module.text for module in modules)]
+
+
+def _is_source(project: Project, file: Path) -> bool:
+    if not file.is_relative_to(project.root):
+        return False
+    path, generated = file.relative_to(project.root).as_posix(), project.root / project.generated
+    if file.suffix not in (".py", ".pyi"):
+        return path in _CONFIGURATION or project.is_agent(path)
+    if not file.is_relative_to(generated):
+        return True
+    try:
+        text = file.read_text("utf-8-sig", errors="replace")
+    except OSError:
+        return False  # A build removed it.
+    return generated_from(file.relative_to(generated).as_posix(), text) is None
+
+
+def _survive(build: Callable[[], None]) -> None:
+    try:
+        build()
+    except click.ClickException as error:
+        error.show()
+    except click.exceptions.Exit:
+        pass  # The mistakes have been shown.
