@@ -7,6 +7,8 @@ with ModelServer(chat_reply(tool_calls=[tool_call("add", {"a": 1})]), chat_reply
 """
 
 import json
+import random
+import re
 import socket
 import struct
 import threading
@@ -35,6 +37,53 @@ class Reply:
         if isinstance(self.body, bytes):
             return self.body
         return (self.body if isinstance(self.body, str) else json.dumps(self.body)).encode()
+
+
+@dataclass
+class Stream:
+    """An event stream, sent in HTTP chunks."""
+
+    body: str | bytes
+    """See `events`."""
+    seed: int | None = None
+    """Split the body at arbitrary bytes chosen with this seed. Without one, each event is a chunk."""
+    drip: float = 0
+    """Seconds between chunks."""
+    stall_after: int | None = None
+    """Go silent after this many bytes, until the client leaves."""
+    cut_after: int | None = None
+    """Close the connection after this many bytes. Both counts may be negative, as in a slice."""
+    clean_end: bool = False
+    """End a cut body as HTTP requires, so that only its events show the cut."""
+    headers: dict = field(default_factory=dict)
+    delay: float = 0
+    reset: bool = False
+
+    def chunks(self):
+        content = self.body if isinstance(self.body, bytes) else self.body.encode()
+        content = content[: self.cut_after][: self.stall_after]
+        if self.seed is None:
+            return [chunk for chunk in re.split(rb"(?<=\n\n)|(?<=\r\n\r\n)", content) if chunk]
+        return split_anywhere(content, self.seed)
+
+
+def split_anywhere(content, seed):
+    sizes, chunks, start = random.Random(seed), [], 0
+    while start < len(content):
+        size = sizes.choice([1, 1, 2, 3, sizes.randint(1, 40), sizes.randint(1, 400)])
+        chunks.append(content[start : start + size])
+        start += size
+    return chunks
+
+
+def events(*documents, named=False, newline="\n"):
+    """The body of a `Stream`. Text is sent as it is, anything else as JSON. `named` names events for their `type`."""
+    lines = []
+    for document in documents:
+        if named and isinstance(document, dict):
+            lines.append(f"event: {document['type']}")
+        lines += [f"data: {document if isinstance(document, str) else json.dumps(document, ensure_ascii=False)}", ""]
+    return "".join(line + newline for line in lines)
 
 
 @dataclass
@@ -76,6 +125,28 @@ def chat_reply(text=None, *, tool_calls=(), finish=None, usage=None, message=Non
     return Reply(body, **reply)
 
 
+def chat_chunk(finish=None, **delta):
+    return {"object": "chat.completion.chunk", "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
+
+
+def chat_stream(text=None, *, tool_calls=(), finish=None, usage=None, piece=4, **stream):
+    """What `chat_reply` says, streamed `piece` characters at a time. Other keywords go to `Stream`."""
+
+    def pieces(whole):
+        return [whole[start : start + piece] for start in range(0, len(whole), piece)]
+
+    whole = chat_reply(text, tool_calls=tool_calls, finish=finish, usage=usage).body
+    chunks = [chat_chunk(role="assistant", content=""), *(chat_chunk(content=part) for part in pieces(text or ""))]
+    for index, call in enumerate(tool_calls):
+        chunks.append(
+            chat_chunk(tool_calls=[call | {"index": index, "function": call["function"] | {"arguments": ""}}])
+        )
+        for part in pieces(call["function"]["arguments"]):
+            chunks.append(chat_chunk(tool_calls=[{"index": index, "function": {"arguments": part}}]))
+    ending = [chat_chunk(whole["choices"][0]["finish_reason"]), {"choices": [], "usage": whole["usage"]}, "[DONE]"]
+    return Stream(events(*chunks, *ending), **stream)
+
+
 def error_reply(status, message="Something went wrong.", *, code=None, **reply):
     return Reply({"error": {"message": message, "type": "error", "code": code}}, status, **reply)
 
@@ -91,7 +162,7 @@ def refusing_url():
 class ModelServer:
     """Answers with each of `replies` in turn, then with `default`, or a 400 if there is none.
 
-    A reply is a `Reply`, or a function from the `Request` to one. `tls` is a server-side `ssl.SSLContext`.
+    A reply is a `Reply` or a `Stream`, or a function from the `Request` to one. `tls` is a server-side `ssl.SSLContext`.
     """
 
     def __init__(self, *replies, default=None, tls=None):
@@ -177,6 +248,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.owner._stopping.wait(reply.delay)
         if reply.reset:
             self._reset()
+        elif isinstance(reply, Stream):
+            self._stream(reply)
         else:
             self._send(reply)
 
@@ -204,6 +277,23 @@ class _Handler(BaseHTTPRequestHandler):
         for byte in content:
             self.wfile.write(bytes([byte]))
             self.server.owner._stopping.wait(reply.drip)
+
+    def _stream(self, stream):
+        self.send_response(200)
+        headers = {"content-type": "text/event-stream", "transfer-encoding": "chunked"} | stream.headers
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        for chunk in stream.chunks():
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
+            self.server.owner._stopping.wait(stream.drip)
+        if stream.stall_after is not None:
+            self.rfile.read(1)
+            self.close_connection = True
+        elif stream.cut_after is not None and not stream.clean_end:
+            self.close_connection = True
+        else:
+            self.wfile.write(b"0\r\n\r\n")
 
     def log_message(self, *args):
         pass

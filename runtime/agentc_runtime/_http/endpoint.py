@@ -13,12 +13,21 @@ _SHORTEST_REAL_SECRET = 8
 
 
 class Endpoint:
-    """One URL of a host. `if_unreachable` and `if_unauthorized` tell the user what to start or set."""
+    """One model at a host. `if_unreachable` and `if_unauthorized` tell the user what to start or set."""
 
     def __init__(
-        self, url: httpx.URL, headers: Mapping[str, str], *, key: str, if_unreachable: str, if_unauthorized: str
+        self,
+        url: httpx.URL,
+        headers: Mapping[str, str],
+        *,
+        path: str,
+        stream_path: str,
+        key: str,
+        if_unreachable: str,
+        if_unauthorized: str,
     ) -> None:
-        self.url = url.copy_with(userinfo=b"")
+        self.url = _at_path(url, path)
+        self.stream_url = _at_path(url, stream_path)
         self.origin = f"{url.scheme}://{url.netloc.decode()}"
         self.headers = httpx.Headers({**_COMMON_HEADERS, **headers})
         self.if_unreachable = if_unreachable
@@ -43,6 +52,13 @@ class Endpoint:
                 text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text)
         printable = "".join(char if char.isprintable() else " " for char in text[:_LONGEST_QUOTE])
         return " ".join(printable.split()) + ("..." if len(text) > _LONGEST_QUOTE else "")
+
+
+def _at_path(address: httpx.URL, path_and_query: str) -> httpx.URL:
+    """The address's own query is kept, and wins over the path's."""
+    path, _, query = path_and_query.partition("?")
+    url = address.copy_with(path=path, userinfo=b"", fragment=None)
+    return url.copy_with(params=httpx.QueryParams(query).merge(url.params)) if query else url
 
 
 def _spellings(secret: str) -> tuple[str, ...]:

@@ -1,78 +1,104 @@
-"""Sending a request, and sending it again when the failure is likely to pass."""
+"""One attempt at a request, streamed or not. It returns the reply's document or raises a `Failure`."""
 
 import asyncio
 import ssl
-from collections.abc import Awaitable, Callable, Mapping
-from typing import TypeVar
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import aclosing, asynccontextmanager, suppress
+from typing import cast
 
 import httpx
 from pydantic_core import PydanticSerializationError, to_json
 
-from agentc_runtime._http.backoff import LONGEST_REQUESTED_WAIT, Backoff, requested_wait
 from agentc_runtime._http.documents import JsonObject, parse
 from agentc_runtime._http.endpoint import Endpoint
+from agentc_runtime._http.events import Assembler, EventReader, deliver
 from agentc_runtime._http.failures import Failure, reported_failure, status_failure
 from agentc_runtime._http.pools import CHECK_PROXY, pool_for
 
 DEFAULT_TIMEOUT = 600.0
 MAX_REPLY_BYTES = 32 * 2**20
-_EXTENSIONS = {"timeout": {"connect": 15.0}}
+MAX_STREAM_BYTES = 256 * 2**20
+_CONNECT_TIMEOUT = 15.0
+_LINGER = 0.25
 
-T = TypeVar("T")
 
+class Exchange:
+    """The host has `seconds` for each attempt. `client` is the caller's own, or None for the shared pool."""
 
-async def with_retries(attempt: Callable[[], Awaitable[T]], *, retries: int, model_id: str, endpoint: Endpoint) -> T:
-    """Repeat `attempt` while it raises a transient `Failure`, and turn the last one into a `ModelError`."""
-    attempts = 0
-    while True:
-        attempts += 1
+    def __init__(self, endpoint: Endpoint, seconds: float, client: object | None) -> None:
+        if client is not None and not isinstance(client, httpx.AsyncClient):
+            raise TypeError(f"http_client must be an httpx.AsyncClient, not {type(client).__name__}.")
+        self.endpoint = endpoint
+        self._seconds = seconds
+        self._client = client
+
+    async def post(self, body: Mapping[str, object]) -> JsonObject:
+        async with self._open(self.endpoint.url, body) as (response, _):
+            return await self._read_whole(response)
+
+    async def stream(
+        self, body: Mapping[str, object], assembler: Assembler, flush: Callable[[], Awaitable[None]]
+    ) -> JsonObject:
+        """`flush` waits for the reader, in time that is not the host's."""
+        async with self._open(self.endpoint.stream_url, body) as (response, clock):
+            if not response.is_success or "json" in response.headers.get("content-type", ""):
+                return await self._read_whole(response)
+            reader = EventReader()
+            async with aclosing(_chunks(response, MAX_STREAM_BYTES)) as chunks:
+                async for chunk in chunks:
+                    deliver(reader.feed(chunk), assembler)
+                    if assembler.ended:
+                        clock.reschedule(None)
+                        await _await_end(chunks)
+                        break
+                    await _off_the_clock(flush, clock)
+            deliver(reader.close(), assembler)
+        await flush()
+        return assembler.document()
+
+    @asynccontextmanager
+    async def _open(
+        self, url: httpx.URL, body: Mapping[str, object]
+    ) -> AsyncIterator[tuple[httpx.Response, asyncio.Timeout]]:
         try:
-            return await attempt()
-        except Failure as caught:
-            failure = caught
-        # Errors raised out here carry no context, in which the host's or a library's words could show the key.
-        wait = _wait_after(failure, attempts) if attempts <= retries else None
-        if wait is None:
-            raise failure.to_error(model_id, endpoint, attempts)
-        await asyncio.sleep(wait)
+            async with asyncio.timeout(self._seconds) as clock:
+                response = await self._send(url, _encode(body))
+                try:
+                    yield response, clock
+                finally:
+                    await response.aclose()
+        except TimeoutError:
+            advice = "Raise model_settings.timeout if it needs longer."
+            raise Failure(f"timed out after {self._seconds:g} seconds", transient=True, advice=advice) from None
+        except httpx.HTTPStatusError as error:
+            # An event hook of the caller's client raised it.
+            raise status_failure(error.response, b"", self.endpoint) from None
+        except httpx.RequestError as error:
+            raise _network_failure(error, self.endpoint) from None
 
+    async def _send(self, url: httpx.URL, content: bytes) -> httpx.Response:
+        headers = self.endpoint.headers
+        if self._client is None:
+            extensions = {"timeout": {"connect": _CONNECT_TIMEOUT}}
+            request = httpx.Request("POST", url, headers=headers, content=content, extensions=extensions)
+            return await (await pool_for(self.endpoint)).handle_async_request(request)
+        if self._client.is_closed:
+            raise Failure("was not asked, as the http_client is closed")
+        # A client's default of five seconds is too short for a model, and a redirect would carry the key elsewhere.
+        timeout = httpx.Timeout(None, connect=_CONNECT_TIMEOUT)
+        request = self._client.build_request("POST", url, headers=headers, content=content, timeout=timeout)
+        return await self._client.send(request, stream=True, follow_redirects=False)
 
-def _wait_after(failure: Failure, failures: int) -> float | None:
-    if not failure.transient:
-        return None
-    wait = requested_wait(failure.headers)
-    if wait is None:
-        return Backoff.from_environment().wait(failures)
-    if wait > LONGEST_REQUESTED_WAIT:
-        failure.advice = f"It asks for a wait of {wait:.0f} seconds."
-        return None
-    return wait
-
-
-async def post_json(endpoint: Endpoint, body: Mapping[str, object], seconds: float) -> JsonObject:
-    """Make one attempt, which ends within `seconds`, and return the reply or raise a `Failure`."""
-    request = httpx.Request(
-        "POST", endpoint.url, headers=endpoint.headers, content=_encode(body), extensions=_EXTENSIONS
-    )
-    pool = await pool_for(endpoint)
-    try:
-        async with asyncio.timeout(seconds):
-            response = await pool.handle_async_request(request)
-            content = await _read(response)
-    except TimeoutError:
-        advice = "Raise model_settings.timeout if it needs longer."
-        raise Failure(f"timed out after {seconds:g} seconds", transient=True, advice=advice) from None
-    except httpx.RequestError as error:
-        raise _network_failure(error, endpoint) from None
-
-    if not response.is_success:
-        raise status_failure(response, content, endpoint)
-    document = parse(content)
-    if not isinstance(document, dict):
-        raise Failure("sent a reply that is not a JSON object", content.decode(errors="replace"), transient=True)
-    if document.get("error"):
-        raise reported_failure(document)
-    return document
+    async def _read_whole(self, response: httpx.Response) -> JsonObject:
+        content = b"".join([chunk async for chunk in _chunks(response, MAX_REPLY_BYTES)])
+        if not response.is_success:
+            raise status_failure(response, content, self.endpoint)
+        document = parse(content)
+        if not isinstance(document, dict):
+            raise Failure("sent a reply that is not a JSON object", content.decode(errors="replace"), transient=True)
+        if document.get("error"):
+            raise reported_failure(document)
+        return document
 
 
 def _encode(body: Mapping[str, object]) -> bytes:
@@ -82,18 +108,30 @@ def _encode(body: Mapping[str, object]) -> bytes:
         raise Failure("was not asked, as the request cannot be written as JSON", str(error)) from None
 
 
-async def _read(response: httpx.Response) -> bytes:
-    chunks: list[bytes] = []
+async def _chunks(response: httpx.Response, limit: int) -> AsyncGenerator[bytes, None]:
     size = 0
-    try:
-        async for chunk in response.aiter_bytes():
+    async with aclosing(cast("AsyncGenerator[bytes, None]", response.aiter_bytes())) as chunks:
+        async for chunk in chunks:
             size += len(chunk)
-            if size > MAX_REPLY_BYTES:
-                raise Failure(f"sent a reply of more than {MAX_REPLY_BYTES // 2**20} MiB")
-            chunks.append(chunk)
-    finally:
-        await response.aclose()
-    return b"".join(chunks)
+            if size > limit:
+                raise Failure(f"sent a reply of more than {limit // 2**20} MiB")
+            yield chunk
+
+
+async def _off_the_clock(wait: Callable[[], Awaitable[None]], clock: asyncio.Timeout) -> None:
+    now = asyncio.get_running_loop().time
+    left = (clock.when() or 0) - now()
+    clock.reschedule(None)
+    await wait()
+    clock.reschedule(now() + left)
+
+
+async def _await_end(chunks: AsyncIterator[bytes]) -> None:
+    """The reply is complete, but its connection can be used again only if the body is read to its end."""
+    with suppress(TimeoutError, httpx.RequestError):
+        async with asyncio.timeout(_LINGER):
+            async for _ in chunks:
+                pass
 
 
 def _network_failure(error: httpx.RequestError, endpoint: Endpoint) -> Failure:

@@ -63,6 +63,10 @@ def reported_failure(document: JsonObject) -> Failure:
     )
 
 
+def cut_short() -> Failure:
+    return Failure("ended its stream before the reply was complete", transient=True)
+
+
 def _is_transient_status(status: int) -> bool:
     return status in (408, 409, 429) or 500 <= status < 600
 

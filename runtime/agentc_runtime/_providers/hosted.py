@@ -1,89 +1,149 @@
-"""What all HTTP adapters share: finding the address and the key, and deciding whether the key may go there."""
+"""What all HTTP adapters share: asking, streaming, retrying and continuing. A protocol supplies only its formats."""
 
-import os
 from abc import abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
-import httpx
+from agentc_runtime._core.messages import ModelMessage, ModelResponse
+from agentc_runtime._core.model import ReplySink, RequestParameters
+from agentc_runtime._http.documents import JsonObject
+from agentc_runtime._http.events import Assembler
+from agentc_runtime._http.exchange import DEFAULT_TIMEOUT, Exchange
+from agentc_runtime._http.failures import Failure
+from agentc_runtime._http.retries import with_retries
+from agentc_runtime._providers.addressed import AddressedModel
 
-from agentc_runtime._catalog import PROVIDERS
-from agentc_runtime._core.errors import ModelError
-from agentc_runtime._core.model import Model
-from agentc_runtime._http.endpoint import Endpoint
+Body: TypeAlias = dict[str, object]
+
+_MOST_CONTINUATIONS = 10
 
 
-class HostedModel(Model):
-    """A model behind a URL. `base_url` and `api_key_env` are the spec's own, and replace the provider's."""
+class HostedModel(AddressedModel):
+    """A protocol defines `_path`, `_body`, `_read` and `_assembler`.
 
-    def __init__(self, provider: str, name: str, *, base_url: str | None, api_key_env: str | None) -> None:
-        self.provider = provider
-        self.name = name
-        self._facts = PROVIDERS[provider]
-        self._base_url = base_url
-        self._api_key_env = api_key_env
-        self._address_source = "the model's base_url" if base_url else self._facts.base_url_env
-        # A spec may come from anyone, so its own address gets only a key that it names.
-        self._key_envs = (api_key_env,) if api_key_env else () if base_url else self._facts.api_key_envs
-        self._latest: tuple[str, str, Endpoint] | None = None
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.id!r})"
+    It may also replace `_stream_path`, `_constant_headers`, `_key_headers`, `_recover` and `_continuation`.
+    """
 
     @abstractmethod
-    def _path(self, base_path: str) -> str:
-        """The path that requests go to, below that of the address."""
+    def _body(self, messages: Sequence[ModelMessage], parameters: RequestParameters, *, stream: bool) -> Body:
+        """The request, without `extra_body`."""
 
-    def _parse_address(self, address: str) -> httpx.URL:
-        return httpx.URL(address)
+    @abstractmethod
+    def _read(self, reply: JsonObject, parameters: RequestParameters) -> ModelResponse:
+        """Read a whole reply, sent as one or assembled from a stream, or raise a `Failure`."""
 
-    def _key_headers(self, key: str) -> dict[str, str]:
-        return {"authorization": f"Bearer {key}"}
+    @abstractmethod
+    def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
+        """A new assembler, for one streamed reply."""
 
-    def _if_unreachable(self) -> str:
-        return f"Start the server, or check your connection and {self._address_source}."
+    def _recover(self, body: Body, failure: Failure) -> ModelResponse | bool:
+        """React to a failure with a response in its place, or change `body` and return True to send it at once.
 
-    def _endpoint(self) -> Endpoint:
-        """The endpoint that the environment describes now."""
-        address = self._base_url or _variable(self._facts.base_url_env) or self._facts.base_url or ""
-        key = next(filter(None, map(_variable, self._key_envs)), "")
-        latest = self._latest
-        if latest is None or latest[:2] != (address, key):
-            latest = self._latest = (address, key, self._new_endpoint(address, key))
-        return latest[2]
+        That costs no retry, so a change must not apply twice. False leaves the failure to the transport retries.
+        """
+        return False
 
-    def _new_endpoint(self, address: str, key: str) -> Endpoint:
-        url = self._valid_url(address)
-        if url is None:
-            raise ModelError(f"{self.id}: set {self._address_source} to a valid http:// or https:// address.")
-        if not key and self._needs_key(url):
-            raise ModelError(f"{self.id} needs an API key. Set {self._key_source()}.")
-        if not (key.isascii() and key.isprintable()):
-            raise ModelError(f"{self.id}: the API key has characters that no key has. Check {self._key_source()}.")
-        path = self._path(url.raw_path.decode().partition("?")[0].rstrip("/"))
-        return Endpoint(
-            url.copy_with(path=path, fragment=None),
-            self._key_headers(key) if key else {},
-            key=key,
-            if_unreachable=self._if_unreachable(),
-            if_unauthorized=f"{'Check' if key else 'Set'} {self._key_source()}.",
+    def _continuation(self, body: Body, reply: JsonObject) -> Body | None:
+        """If the model paused its turn, a new body that asks for the rest. The replies are joined into one."""
+        return None
+
+    async def request(self, messages: Sequence[ModelMessage], parameters: RequestParameters) -> ModelResponse:
+        return await self._ask(messages, parameters, None)
+
+    async def stream(
+        self, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink
+    ) -> ModelResponse:
+        return await self._ask(messages, parameters, sink)
+
+    async def _ask(
+        self, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink | None
+    ) -> ModelResponse:
+        endpoint = self._endpoint()
+        exchange = Exchange(endpoint, parameters.settings.get("timeout", DEFAULT_TIMEOUT), parameters.http_client)
+        body = self._body(messages, parameters, stream=sink is not None)
+        return await with_retries(
+            lambda: self._attempt(exchange, body, parameters, sink),
+            retries=parameters.http_retries,
+            model_id=self.id,
+            endpoint=endpoint,
+            sink=sink,
         )
 
-    def _valid_url(self, address: str) -> httpx.URL | None:
-        try:
-            url = self._parse_address(address)
-        except (httpx.InvalidURL, ValueError):
-            return None  # Their messages quote the address, which may hold a password.
-        return url if url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16 else None
+    async def _attempt(
+        self, exchange: Exchange, body: Body, parameters: RequestParameters, sink: ReplySink | None
+    ) -> ModelResponse:
+        while True:
+            watched = None if sink is None else _TurnSink(sink)
+            try:
+                return await self._turn(exchange, body, parameters, watched)
+            except Failure as failure:
+                recovery = self._recover(body, failure)
+                if recovery is False:
+                    raise
+                if watched is not None and watched.told:
+                    watched.restart(f"{self.id} {failure.reason}")
+                if isinstance(recovery, ModelResponse):
+                    return recovery
 
-    def _needs_key(self, url: httpx.URL) -> bool:
-        is_default_host = url.host == httpx.URL(self._facts.base_url or "").host
-        return bool(self._api_key_env) or (self._facts.needs_key and is_default_host)
+    async def _turn(
+        self, exchange: Exchange, body: Body, parameters: RequestParameters, sink: "_TurnSink | None"
+    ) -> ModelResponse:
+        so_far: ModelResponse | None = None
+        for leg in range(_MOST_CONTINUATIONS + 1):
+            whole = _merged(body, parameters.settings.get("extra_body", {}))
+            if sink is None:
+                reply = await exchange.post(whole)
+            else:
+                sink.leg = leg
+                reply = await exchange.stream(whole, self._assembler(sink, parameters), sink.flush)
+            response = self._read(reply, parameters)
+            so_far = response if so_far is None else _joined(so_far, response)
+            if (rest := self._continuation(body, reply)) is None:
+                return so_far
+            body = rest
+        raise Failure(f"paused its turn more than {_MOST_CONTINUATIONS} times")
 
-    def _key_source(self) -> str:
-        # Anything but a variable's name is probably a key pasted in its place.
-        if self._key_envs and all(name.isidentifier() for name in self._key_envs):
-            return " or ".join(self._key_envs)
-        return "the model's api_key_env to the name of the variable that holds the key"
+
+@dataclass(slots=True)
+class _TurnSink:
+    """Keeps apart the keys of the replies that make up one turn, and knows whether anything was told."""
+
+    sink: ReplySink
+    leg: int = 0
+    told: bool = False
+
+    def text(self, key: Hashable, delta: str) -> None:
+        self.sink.text(self._own(key), delta)
+
+    def thinking(self, key: Hashable, delta: str) -> None:
+        self.sink.thinking(self._own(key), delta)
+
+    def tool_call(self, key: Hashable, delta: str, *, name: str = "", call_id: str = "") -> None:
+        self.sink.tool_call(self._own(key), delta, name=name, call_id=call_id)
+
+    def restart(self, reason: str) -> None:
+        self.sink.restart(reason)
+
+    async def flush(self) -> None:
+        await self.sink.flush()
+
+    def _own(self, key: Hashable) -> Hashable:
+        self.told = True
+        return (self.leg, key) if self.leg else key
 
 
-def _variable(name: str | None) -> str:
-    return os.environ.get(name, "").strip() if name else ""
+def _joined(start: ModelResponse, rest: ModelResponse) -> ModelResponse:
+    return replace(rest, parts=[*start.parts, *rest.parts], usage=start.usage + rest.usage)
+
+
+def _merged(body: Mapping[str, object], extra: Mapping[str, object]) -> Body:
+    """Objects are merged, unless the extra one names another `type`. Anything else is replaced."""
+    whole = dict(body)
+    for name, value in extra.items():
+        ours = whole.get(name)
+        if isinstance(ours, Mapping) and isinstance(value, Mapping) and value.get("type") in (None, ours.get("type")):
+            whole[name] = _merged(ours, value)
+        else:
+            whole[name] = value
+    return whole

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from agentc_runtime._core.messages import ModelMessage, ModelResponse
-from agentc_runtime._core.model import RequestParameters
+from agentc_runtime._core.model import ReplySink, RequestParameters
+from agentc_runtime._http.documents import JsonObject
 from agentc_runtime._http.endpoint import Endpoint
-from agentc_runtime._http.exchange import DEFAULT_TIMEOUT, post_json, with_retries
+from agentc_runtime._http.events import Assembler
 from agentc_runtime._http.failures import Failure
 from agentc_runtime._providers.chat.concessions import concede
 from agentc_runtime._providers.chat.reply import read_rejected_call, read_reply
 from agentc_runtime._providers.chat.request import Body, Dialect, build_request
+from agentc_runtime._providers.chat.stream import ChatAssembler
 from agentc_runtime._providers.hosted import HostedModel
 
 _COMPATIBLE = Dialect()
@@ -18,28 +20,20 @@ _OPENAI_HOSTS = ("api.openai.com", ".openai.azure.com")
 
 
 class ChatModel(HostedModel):
-    async def request(self, messages: Sequence[ModelMessage], parameters: RequestParameters) -> ModelResponse:
-        endpoint = self._endpoint()
-        body = build_request(self, messages, parameters, self._dialect(endpoint))
-        return await with_retries(
-            lambda: self._attempt(endpoint, body, parameters),
-            retries=parameters.http_retries,
-            model_id=self.id,
-            endpoint=endpoint,
-        )
+    def _body(self, messages: Sequence[ModelMessage], parameters: RequestParameters, *, stream: bool) -> Body:
+        body = build_request(self, messages, parameters, self._dialect(self._endpoint()))
+        return body | {"stream": True, "stream_options": {"include_usage": True}} if stream else body
 
-    async def _attempt(self, endpoint: Endpoint, body: Body, parameters: RequestParameters) -> ModelResponse:
-        settings = parameters.settings
-        while True:
-            try:
-                whole = {**body, **settings.get("extra_body", {})}
-                reply = await post_json(endpoint, whole, settings.get("timeout", DEFAULT_TIMEOUT))
-                return read_reply(self, reply, one_call=settings.get("parallel_tool_calls") is False)
-            except Failure as failure:
-                if failure.error.get("code") == "tool_use_failed":
-                    return read_rejected_call(self, failure.error)
-                if not concede(body, failure, self._dialect(endpoint)):
-                    raise
+    def _read(self, reply: JsonObject, parameters: RequestParameters) -> ModelResponse:
+        return read_reply(self, reply, one_call=parameters.settings.get("parallel_tool_calls") is False)
+
+    def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
+        return ChatAssembler(sink, one_call=parameters.settings.get("parallel_tool_calls") is False)
+
+    def _recover(self, body: Body, failure: Failure) -> ModelResponse | bool:
+        if failure.error.get("code") == "tool_use_failed":
+            return read_rejected_call(self, failure.error)
+        return concede(body, failure, self._dialect(self._endpoint()))
 
     def _path(self, base_path: str) -> str:
         return f"{base_path}/chat/completions"

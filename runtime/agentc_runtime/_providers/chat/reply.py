@@ -16,6 +16,7 @@ from agentc_runtime._core.model import Model
 from agentc_runtime._core.usage import Usage
 from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text, parse
 from agentc_runtime._http.failures import Failure, reported_failure
+from agentc_runtime._providers.chat.inline_thinking import split_thinking
 
 _FINISH_REASONS: dict[str, FinishReason] = {
     "stop": "stop",
@@ -25,7 +26,7 @@ _FINISH_REASONS: dict[str, FinishReason] = {
     "content_filter": "content_filter",
 }
 _ABORTED = ("error", "insufficient_system_resource")
-_REASONING_FIELDS = ("reasoning_content", "reasoning")
+REASONING_FIELDS = ("reasoning_content", "reasoning")
 _SIGNED_FIELDS = ("reasoning_details", "extra_content", "thought_signature")
 
 
@@ -46,7 +47,7 @@ def read_reply(model: Model, reply: JsonObject, *, one_call: bool) -> ModelRespo
         finish_reason=finish,
         provider=model.provider,
         model_name=model.name,
-        provider_data=_signatures(message),
+        provider_data=signatures(message),
     )
 
 
@@ -87,45 +88,49 @@ def _choice(reply: JsonObject) -> JsonObject:
 
 
 def _reasoning(message: JsonObject) -> list[ResponsePart]:
-    for field in _REASONING_FIELDS:
-        # Empty reasoning is kept on a turn with calls, where DeepSeek wants the field back regardless.
-        if isinstance(text := message.get(field), str) and (text or message.get("tool_calls")):
-            return [ThinkingPart(text, provider_data={"field": field})]
+    texts = {field: text for field in REASONING_FIELDS if isinstance(text := message.get(field), str)}
     details = as_objects(message.get("reasoning_details"))
-    return [ThinkingPart(as_text(detail.get("text") or detail.get("summary"))) for detail in details]
+    for field, text in texts.items():
+        if text:
+            return [ThinkingPart(text, provider_data={"field": field})]
+    if details:
+        return [ThinkingPart("".join(map(detail_text, details)))]
+    # Empty reasoning is kept on a turn with calls, where DeepSeek wants the field back regardless.
+    if texts and message.get("tool_calls"):
+        return [ThinkingPart("", provider_data={"field": next(iter(texts))})]
+    return []
+
+
+def detail_text(detail: JsonObject) -> str:
+    return as_text(detail.get("text") or detail.get("summary"))
 
 
 def _content(content: JsonValue) -> list[ResponsePart]:
-    if isinstance(content, str):
-        return _split_thinking(content)
-    parts: list[ResponsePart] = []
-    for item in as_objects(content):
-        if thinking := item.get("thinking"):
-            pieces = (as_text(piece.get("text")) for piece in as_objects(thinking))
-            parts.append(ThinkingPart(as_text(thinking) or "".join(pieces)))
-        elif text := as_text(item.get("text")):
-            parts.append(TextPart(text))
-    return parts
+    items = as_objects(content)
+    text = as_text(content) or "".join(as_text(item.get("text")) for item in items)
+    if thinking := "".join(map(thinking_text, items)):
+        return [ThinkingPart(thinking, provider_data={"field": "content"}), *split_thinking(text)]
+    return split_thinking(text)
 
 
-def _split_thinking(text: str) -> list[ResponsePart]:
-    """Only a tag that opens the reply marks reasoning. Anywhere else it is part of the answer."""
-    parts: list[ResponsePart] = []
-    if (opening := text.lstrip()).startswith("<think>"):
-        thinking, _, text = opening.removeprefix("<think>").partition("</think>")
-        parts.append(ThinkingPart(thinking.strip()))
-        text = text.lstrip()
-    return [*parts, TextPart(text)] if text else parts
+def thinking_text(item: JsonObject) -> str:
+    """The reasoning in an item of a list-valued `content`."""
+    thinking = item.get("thinking")
+    return as_text(thinking) or "".join(as_text(piece.get("text")) for piece in as_objects(thinking))
 
 
 def _call(call: JsonObject) -> ToolCallPart:
     function = as_object(call.get("function"))
+    name, arguments = as_text(function.get("name")), arguments_text(function)
+    return ToolCallPart(name, arguments or "{}", as_text(call.get("id")), provider_data=signatures(call))
+
+
+def arguments_text(function: JsonObject) -> str:
     arguments = function.get("arguments")
-    if not isinstance(arguments, str):
-        arguments = "" if arguments is None else to_json(arguments).decode()
-    name = as_text(function.get("name"))
-    return ToolCallPart(name, arguments or "{}", as_text(call.get("id")), provider_data=_signatures(call))
+    if isinstance(arguments, str):
+        return arguments
+    return "" if arguments is None else to_json(arguments).decode()
 
 
-def _signatures(holder: JsonObject) -> ProviderData | None:
+def signatures(holder: JsonObject) -> ProviderData | None:
     return {field: holder[field] for field in _SIGNED_FIELDS if holder.get(field)} or None
