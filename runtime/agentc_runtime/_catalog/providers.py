@@ -1,4 +1,4 @@
-"""The model providers that a spec may name. The compiler reads this too, so it needs only the standard library."""
+"""The model providers that a spec may name."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

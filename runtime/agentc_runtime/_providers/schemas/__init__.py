@@ -1,0 +1,97 @@
+"""Our JSON Schemas in each provider's dialect. The compiler uses this too, so it imports no HTTP client.
+
+A translation only guides the model: replies are always checked against the original. OpenAI takes any schema with
+`strict: false`, and Anthropic and Gemini any schema of a tool. Those two have no unstrict native output, so an output
+schema whose translation is not strict has to be shown in the instructions instead.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from agentc_runtime._catalog import SchemaDialect
+from agentc_runtime._providers.schemas.gemini import GeminiWriter
+from agentc_runtime._providers.schemas.strict import AnthropicWriter, OpenAIWriter, unstrict
+from agentc_runtime._providers.schemas.writer import Inexpressible
+
+__all__ = ["Translation", "translate", "translate_request"]
+
+_CACHE_SIZE = 4096
+_ANTHROPIC_TOOLS, _ANTHROPIC_OPTIONALS, _ANTHROPIC_UNIONS = 20, 24, 16
+
+
+@dataclass(frozen=True, slots=True)
+class Translation:
+    schema: Mapping[str, object]
+    """What to send. It is shared, so never change it."""
+    strict: bool
+    obstacle: str | None = None
+    """What the schema has that the dialect cannot say, in words for its author."""
+    optionals: int = 0
+    unions: int = 0
+
+
+# Each entry holds its schema, so that no other object can get the same id.
+_cache: dict[tuple[int, SchemaDialect, bool], tuple[object, Translation]] = {}
+
+
+def translate(schema: Mapping[str, object], dialect: SchemaDialect | None, *, strict: bool = True) -> Translation:
+    """The schema as `dialect` takes it: strict if that is wanted and possible. It is worked out once per object."""
+    if dialect is None:
+        return Translation(schema, strict=False)
+    key = (id(schema), dialect, strict)
+    entry = _cache.get(key)
+    if entry is None:
+        if len(_cache) >= _CACHE_SIZE:
+            _cache.clear()
+        entry = _cache[key] = (schema, _translate(schema, dialect, strict))
+    return entry[1]
+
+
+def translate_request(
+    dialect: SchemaDialect | None,
+    tools: Sequence[Mapping[str, object]],
+    output: Mapping[str, object] | None = None,
+    *,
+    strict: bool = True,
+) -> tuple[list[Translation], Translation | None]:
+    """The schemas of one request. Anthropic limits them together: the output is served first, then tools in order.
+
+    `strict` is whether the tools should be, as `ModelFacts.strict` says.
+    """
+    native = None if output is None else translate(output, dialect)
+    translations = [translate(schema, dialect, strict=strict) for schema in tools]
+    if dialect != "anthropic":
+        return translations, native
+    count, optionals, unions = 0, native.optionals if native else 0, native.unions if native else 0
+    for position, tool in enumerate(translations):
+        if not tool.strict:
+            continue
+        if count < _ANTHROPIC_TOOLS and not _excess(optionals + tool.optionals, unions + tool.unions):
+            count, optionals, unions = count + 1, optionals + tool.optionals, unions + tool.unions
+        else:
+            translations[position] = translate(tools[position], dialect, strict=False)
+    return translations, native
+
+
+def _translate(schema: Mapping[str, object], dialect: SchemaDialect, strict: bool) -> Translation:
+    if dialect == "gemini":
+        gemini = GeminiWriter(schema)
+        return Translation(gemini.document(), strict and gemini.obstacle is None, gemini.obstacle)
+    if not strict:
+        return Translation(unstrict(schema), strict=False)
+    writer = OpenAIWriter(schema) if dialect == "openai" else AnthropicWriter(schema)
+    try:
+        written = writer.document()
+    except Inexpressible as obstacle:
+        return Translation(unstrict(schema), False, str(obstacle))
+    if dialect == "anthropic" and (excess := _excess(writer.optionals, writer.unions)):
+        return Translation(unstrict(schema), False, excess)
+    return Translation(written, True, None, writer.optionals, writer.unions)
+
+
+def _excess(optionals: int, unions: int) -> str | None:
+    if optionals > _ANTHROPIC_OPTIONALS:
+        return f"more than {_ANTHROPIC_OPTIONALS} fields that may be left out"
+    if unions > _ANTHROPIC_UNIONS:
+        return f"more than {_ANTHROPIC_UNIONS} fields that are optional or a choice of types"
+    return None
