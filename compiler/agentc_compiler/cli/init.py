@@ -53,7 +53,8 @@ def _schema_comment(specs: str) -> str:
 def _set_up_editor(directory: Path, specs: str) -> None:
     """The settings cover specs that start from an empty file."""
     refresh_editor_schemas(directory)
-    schemas = {f"./{AGENT_SCHEMA}": [f"/{specs}/*([!_]*/)[!_]*.{{yaml,yml}}"]}
+    globs = [f"{specs}/**/*.yaml", f"{specs}/**/*.yml", f"!{specs}/**/_*.y*ml", f"!{specs}/**/_*/**"]
+    schemas = {f"./{AGENT_SCHEMA}": globs}
     _create(directory / ".vscode/extensions.json", _starter("extensions.json"))
     settings = directory / _SETTINGS
     _create(settings, json.dumps({"yaml.schemas": schemas}, indent=2) + "\n")
