@@ -1,5 +1,6 @@
 """Checks a whole spec."""
 
+import re
 from pathlib import PurePosixPath
 
 from agentc_compiler.check import codes
@@ -22,6 +23,7 @@ _LONGEST_NAME = 60
 
 def check_agent(spec: AgentSpec, files: Files, shared: SharedFiles, report: Report) -> CheckedAgent:
     """The result is whole only if the report has no errors."""
+    errors = report.error_count
     name, module = agent_names(spec)
     if not name.strip() or len(name) > _LONGEST_NAME or not name.isprintable() or "{{" in name:
         message = f"an agent's name is plain text of 1 to {_LONGEST_NAME} characters"
@@ -34,7 +36,7 @@ def check_agent(spec: AgentSpec, files: Files, shared: SharedFiles, report: Repo
     check_needs(declarations, report)
     scopes = Scopes(spec, declarations, input_, files, report)
     prompted = spec.output_mode.prompted if isinstance(spec.output_mode, PromptedSpec) else None
-    return CheckedAgent(
+    checked = CheckedAgent(
         spec=spec,
         name=name,
         module=module,
@@ -49,6 +51,18 @@ def check_agent(spec: AgentSpec, files: Files, shared: SharedFiles, report: Repo
         output_prompt=scopes.template(prompted, schema=STRING),
         output_checks=scopes.checks(spec.output_checks, output=output.type),
     )
+    if report.error_count == errors:
+        _check_input_is_used(checked, report)
+    return checked
+
+
+def _check_input_is_used(agent: CheckedAgent, report: Report) -> None:
+    shown = [agent.prompt, *agent.instructions, *agent.system_prompt]
+    if agent.prompt and not any(template and "input" in template.uses for template in shown):
+        field = next((key.text for key, _ in agent.spec.input or ()), None)
+        if field and not re.search(r"\{\w|input\.", agent.spec.prompt.text if agent.spec.prompt else ""):
+            message = "the prompt uses none of the input, so the model never sees it"
+            report.warning(codes.UNUSED_INPUT, agent.spec.span("prompt"), message, f"add {{{{ input.{field} }}}}")
 
 
 def agent_names(spec: AgentSpec) -> tuple[str, str]:

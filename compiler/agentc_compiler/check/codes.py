@@ -50,6 +50,12 @@ UNUSED_TYPE = Code(
     wrong="types:\n  Reply: {fields: {text: string}}",
     right="types:\n  Reply: {fields: {text: string}}\noutput: Reply",
 )
+UNUSED_INPUT = Code(
+    "unused-input",
+    "The model gets only the text of `prompt`, so input that no template mentions never reaches it.",
+    wrong="input:\n  topic: string\nprompt: Write a poem.",
+    right="input:\n  topic: string\nprompt: Write a poem about {{ input.topic }}.",
+)
 MISPLACED_KEY = Code(
     "misplaced-key",
     "The key exists, but would have no effect in this place.",

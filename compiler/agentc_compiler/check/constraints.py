@@ -35,6 +35,15 @@ _KINDS_BY_KEY = {
     "max_length": (*_TEXTS, "list"),
     "pattern": _TEXTS,
 }
+_PATTERN_TRAPS = [
+    (r"^/\^|\$/[gimsu]*$", "the slashes are part of this pattern, so no text can match it", "remove them"),
+    (r"""^(r['"]|[“‘])\^""", "the quotes are part of this pattern", "put it in straight single quotes, without an r"),
+    ("\x08", r"inside double quotes, \b is the backspace character", "use single quotes"),
+    (r"(?<!\\)\\\\[dws][{+*]", "two backslashes stand for a backslash in the text", "in single quotes, write one"),
+    (r"(?<!\\)\(\?P<", "a group's name is not written with a P here", "write (?<name>...)"),
+    (r"^\(\?[aimsx]+\)", "a pattern takes no flags", "remove them; for either case, write a class such as [A-Za-z]"),
+    (r"(?<!\\)\\[AZ]", r"a pattern has no \A or \Z", "write ^ for the start and $ for the end"),
+]
 _INSTEAD = {"min": "min_length", "max": "max_length", "min_length": "min", "max_length": "max"}
 
 
@@ -46,6 +55,17 @@ def allowed_values(values: Sequence, named: Mapping[str, Type]) -> Type:
         if looks_like_type and (ours := respelt(only.text, named)):
             message = f"this allows only the word '{only.text}'"
             raise Mistake(codes.UNKNOWN_TYPE, values.span, message, f"write 'list of {ours}', or quote the word")
+    words = [item.text for item in values.items if isinstance(item, Scalar) and item.style == "plain"]
+    # `[string, integer]` could name types for a model to choose among, but with a name of ours or null it cannot.
+    if (
+        len(words) == len(values.items) > 1
+        and {*words} <= {*named, *PRIMITIVES, "null"}
+        and {*words} & {*named, "null"}
+    ):
+        ours = respelt(" or ".join(words), named)
+        if ours:
+            message = "this allows only these words, not values of these types"
+            raise Mistake(codes.UNKNOWN_TYPE, values.span, message, f"write '{ours}', or quote the words")
     return _choice(values)
 
 
@@ -56,7 +76,8 @@ def _choice(values: Sequence) -> Type:
     for item in map(_allowed_value, values.items):
         if item.value in found:
             message = f"'{item.text}' counts as the same value as '{found[item.value].text}'"
-            raise Mistake(codes.INVALID_CHOICE, item.span, message, "remove one of them")
+            help = "remove one of them" if item.text == found[item.value].text else "put one in quotes, or remove it"
+            raise Mistake(codes.INVALID_CHOICE, item.span, message, help)
         found[item.value] = item
     present = tuple(value for value in found if value is not None)
     if not present:
@@ -68,6 +89,12 @@ def _allowed_value(item: Node) -> Scalar:
     if not isinstance(item, Scalar):
         help = "for a list of objects, name the object under 'types' and write 'list of ThatName'"
         raise Mistake(codes.INVALID_CHOICE, item.span, "an allowed value is a word or a number", help)
+    if item.style == "plain" and re.fullmatch("[“‘„].*[”’“]", item.text):
+        message = "curly quotes are not quotes to YAML, so they become part of the value"
+        raise Mistake(codes.INVALID_CHOICE, item.span, message, f'write "{item.text[1:-1]}", with straight quotes')
+    if item.style == "plain" and " | " in item.text:
+        help = "put commas between the values, or this one in quotes"
+        raise Mistake(codes.INVALID_CHOICE, item.span, "this is read as a single value", help)
     if re.match(r"[-+.\d]", item.text) and str(item.value) != item.text:
         message = f"YAML reads {item.text} as the number {item.value}"
         raise Mistake(codes.INVALID_CHOICE, item.span, message, f'write "{item.text}" in quotes, or {item.value}')
@@ -129,6 +156,9 @@ def _check_pattern(pattern: Scalar, inherited: str | None) -> None:
     if inherited:
         help = "use 'string' as the type, with one pattern that says both"
         raise Mistake(codes.INVALID_CONSTRAINT, pattern.span, "this type already has a pattern", help)
+    for trap, message, help in _PATTERN_TRAPS:
+        if re.search(trap, pattern.text):
+            raise Mistake(codes.INVALID_CONSTRAINT, pattern.span, message, help)
     # Only Unicode mode is strict. An escape such as `\-` that it alone refuses still means what the author thinks.
     try:
         regress.Regex(re.sub(r"\\([^0-9A-Za-z])", lambda match: f"\\u{{{ord(match[1]):x}}}", pattern.text), "u")

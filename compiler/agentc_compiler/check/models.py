@@ -7,7 +7,7 @@ from agentc_compiler.check import codes
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.diagnostics.wording import suggestion
 from agentc_compiler.load.agent_spec import AgentSpec
-from agentc_compiler.load.codes import INVALID_VALUE
+from agentc_compiler.load.codes import INVALID_VALUE, NEEDS_QUOTES
 from agentc_compiler.nodes import Scalar
 from agentc_runtime._catalog import PROVIDERS
 
@@ -18,6 +18,9 @@ _OTHER_NAMES = {"gemini": "google", "google-gla": "google", "claude": "anthropic
 def check_models(spec: AgentSpec, report: Report) -> None:
     if spec.model == []:
         report.error(INVALID_VALUE, spec.span("model"), "the list names no model", "add one, as provider:name")
+    for settings in [spec.model_settings, *(entry.settings for entry in spec.model or ())]:
+        for stop in (settings and settings.stop) or ():
+            _check_stop(stop, report)
     for entry in spec.model or ():
         if entry.name:
             _check_name(entry.name, report)
@@ -30,15 +33,31 @@ def check_models(spec: AgentSpec, report: Report) -> None:
             report.error(INVALID_VALUE, entry.api_key_env.span.masked(), message, "write a name such as MY_API_KEY")
 
 
+def _check_stop(stop: Scalar, report: Report) -> None:
+    if not stop.text:
+        report.error(INVALID_VALUE, stop.span, "the model cannot stop at an empty text", "remove it")
+    elif stop.style == "plain" and "\\n" in stop.text:
+        message = "without double quotes, \\n is a backslash and an n, not a line break"
+        report.warning(NEEDS_QUOTES, stop.span, message, f'write "{stop.text}"')
+
+
 def _check_name(name: Scalar, report: Report) -> None:
     provider, colon, model = name.text.partition(":")
     if not colon:
         report.error(codes.UNKNOWN_PROVIDER, name.span, f"'{name.text}' names no provider", _with_provider(name.text))
+    elif provider not in PROVIDERS and re.fullmatch(r"[\d.]+b\S*|latest", model):
+        report.error(
+            codes.UNKNOWN_PROVIDER, name.span, f"'{name.text}' names no provider", f"write 'ollama:{name.text}'"
+        )
     elif provider not in PROVIDERS:
         known = _OTHER_NAMES.get(provider)
         help = f"did you mean '{known}'?" if known else suggestion(provider, PROVIDERS)
         report.error(codes.UNKNOWN_PROVIDER, name.span_of(0, len(provider)), f"there is no provider '{provider}'", help)
-    elif not re.fullmatch(r"[^\s{}]+", model) or not model.isprintable():
+    elif "," in model:
+        report.error(INVALID_VALUE, name.span, "several models go in a list", f"write [{name.text}]")
+    elif model.startswith(f"{provider}:"):
+        report.error(INVALID_VALUE, name.span, "the provider is given twice", f"write '{model}'")
+    elif not re.fullmatch(r"[^\s{}$]+", model) or not model.isprintable():
         message = "the model's name is missing, or has a space or a template in it"
         report.error(INVALID_VALUE, name.span, message, f"write it straight after the colon, as in {provider}:NAME")
 

@@ -1,9 +1,11 @@
 """What templates and expressions can see, and the keys that hold them."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from agentc_compiler.check.bindings import python_reference
 from agentc_compiler.check.checked import Bound, Declarations, Typed
+from agentc_compiler.check.placeholders import check_not_a_file_name, check_placeholders
 from agentc_compiler.check.templates import Scope, compile_assertion, compile_template
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.ir.templates import Compiled
@@ -25,6 +27,7 @@ from agentc_compiler.load.files import Files
 from agentc_compiler.load.module_spec import ModuleSpec
 from agentc_compiler.load.tool_spec import CheckSpec
 from agentc_compiler.nodes import Scalar
+from agentc_compiler.source import Span
 
 _USAGE = ("requests", "tool_calls", "input_tokens", "output_tokens", "total_tokens")
 
@@ -47,14 +50,25 @@ class Scopes:
         self._calls = self._calls_type(declarations) if tools_known else UNKNOWN
 
     def template(self, text: Scalar | None, **names: Type) -> Compiled | None:
-        return compile_template(text, self._scope(names), self._report) if text else None
+        if not text:
+            return None
+        scope = self._scope(names)
+        check_placeholders(text, scope, self._report)
+        return compile_template(text, scope, self._report)
 
     def passages(self, passages: Sequence[Scalar | FileSpec | None] | None) -> list[Compiled]:
-        texts = (self._read(passage) if isinstance(passage, FileSpec) else passage for passage in passages or ())
+        texts = [self._read(passage) if isinstance(passage, FileSpec) else passage for passage in passages or ()]
+        for text in filter(None, texts):
+            check_not_a_file_name(text, self._report)
         return [compiled for text in texts if (compiled := self.template(text))]
 
     def checks(self, checks: Sequence[CheckSpec] | None, **names: Type) -> list[Compiled | Bound]:
         scope = self._scope({**names, "calls": self._calls})
+        for first, second in pairwise(checks or ()):
+            if first.given().keys() == {"condition"} and second.given().keys() == {"message"}:
+                message = "the dash starts another check, so the one above has no message"
+                self._report.error(MISSING_KEY, second.span(), message, "replace the dash with a space")
+                return []
         return [checked for check in checks or () if (checked := self._check(check, scope))]
 
     def bind(self, function: Scalar, context: bool | None) -> Bound | None:
@@ -76,6 +90,10 @@ class Scopes:
         if not check.condition:
             return None
         message = check.message or Scalar("", "", check.span())
+        if check.message and not message.text.strip():
+            help = "tell the model what to do differently"
+            self._report.error(MISSING_KEY, message.span, "this check's message is empty", help)
+        check_placeholders(message, scope, self._report)
         return compile_assertion(check.condition, message, scope, self._report)
 
     def _read(self, passage: FileSpec) -> Scalar | None:
@@ -86,7 +104,13 @@ class Scopes:
             return None
 
     def _scope(self, names: dict[str, Type]) -> Scope:
-        return Scope({**self._everywhere, **names}, self._table, self._files.text)
+        def include(path: str, mention: Span) -> Scalar:
+            text = self._files.text(path, mention)
+            check_placeholders(text, scope, self._report)
+            return text
+
+        scope = Scope({**self._everywhere, **names}, self._table, include)
+        return scope
 
     def _calls_type(self, declarations: Declarations) -> Type:
         fields = []

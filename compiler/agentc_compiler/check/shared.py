@@ -49,6 +49,9 @@ class SharedFiles:
 
     def _import(self, entry: Scalar, report: Report) -> CheckedShared | None:
         file = self._files.mentioned(entry.text, entry.span)
+        if not file.path.lower().endswith((".yaml", ".yml", ".json")):
+            help = f"for text, write {{file: {entry.text}}} under 'instructions'"
+            raise Mistake(codes.INVALID_IMPORT, entry.span, "'imports' takes YAML files with types and tools", help)
         if self._project.is_agent(file.path):
             help = "move what is shared to a file whose name starts with _, and import that"
             raise Mistake(codes.INVALID_IMPORT, entry.span, f"{file.path} is an agent, not a shared file", help)

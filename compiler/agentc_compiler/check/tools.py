@@ -31,7 +31,7 @@ def _check_tool(key: Scalar, signature: ToolSignature, scopes: Scopes, report: R
     spec = signature.spec
     if spec is None:
         return None
-    if not spec.has("description"):
+    if not spec.has("description") or (spec.description and not spec.description.text.strip()):
         help = "add 'description', saying what it does and when to use it"
         report.warning(codes.NO_DESCRIPTION, key.span, f"the model is told nothing about '{key.text}'", help)
     if not spec.has("python", "http", "agent", "external"):

@@ -1,27 +1,40 @@
 """The checks on types that need all of them to be known."""
 
+import re
 from dataclasses import dataclass
+
+from pydantic import JsonValue
 
 from agentc_compiler.check import codes
 from agentc_compiler.check.schemas import mismatch
 from agentc_compiler.check.unions import Unions
-from agentc_compiler.diagnostics import Report
+from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.diagnostics.wording import suggestion
 from agentc_compiler.ir.json_schema import json_schema
 from agentc_compiler.ir.types import (
+    JSON,
+    NULL,
     UNKNOWN,
     Definition,
+    JsonObject,
     ListOf,
+    MapOf,
     Named,
     ObjectDefinition,
+    Primitive,
     Type,
     TypeTable,
     Union,
+    alternatives,
     describe,
     reachable,
 )
 from agentc_compiler.load.field_spec import FieldSpec
-from agentc_compiler.nodes import Node, Scalar
+from agentc_compiler.load.yaml import plain_value
+from agentc_compiler.nodes import Node, Scalar, Sequence
 from agentc_compiler.source import Span
+
+_OTHER_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false", "none": "null"}
 
 
 @dataclass(frozen=True)
@@ -54,10 +67,49 @@ def _report_confusable(first: Type, second: Type, span: Span, table: TypeTable, 
 def _check_value(what: str, value: Node, type_: Type, table: TypeTable, report: Report) -> None:
     if UNKNOWN in reachable([type_], table):
         return
-    if reason := mismatch(json_schema(type_, table), value.plain()):
-        is_text = isinstance(value, Scalar) and not mismatch(json_schema(type_, table), value.text)
-        help = "put it in quotes, to make it text" if is_text else f"change the {what}, or the definition"
-        report.error(codes.INVALID_DEFAULT, value.span, f"the {what} does not fit: {reason}", help)
+    schema = json_schema(type_, table)
+    try:
+        reason = mismatch(schema, _as_judged(value, type_, table))
+    except Mistake as mistake:
+        report.add(mistake.diagnostic)
+        return
+    if reason:
+        help = _fix(value, schema) if isinstance(value, Scalar) else None
+        message = f"the {what} does not fit: {reason}"
+        report.error(codes.INVALID_DEFAULT, value.span, message, help or f"change the {what}, or the definition")
+    elif isinstance(value, Scalar) and (value.text, value.style) == ("None", "plain") and not mismatch(schema, None):
+        message = "this is the text 'None', not the absence of a value"
+        report.warning(codes.INVALID_DEFAULT, value.span, message, "write null, or put the word in quotes")
+
+
+def _fix(value: Scalar, schema: JsonObject) -> str | None:
+    if value.value is None:
+        return "give a value, or write 'optional: true' for a field that may have none"
+    if not mismatch(schema, value.text):
+        return "put it in quotes, to make it text"
+    word = _OTHER_WORDS.get(value.text.lower(), value.text)
+    if not mismatch(schema, plain_value(word)):
+        return f"write {word}, without quotes"
+    allowed = schema.get("enum")
+    return suggestion(value.text, map(str, allowed)) if isinstance(allowed, list) else None
+
+
+def _as_judged(value: Node, type_: Type, table: TypeTable) -> JsonValue:
+    """The value with quoted decimals as numbers, which bounds apply to. Raises `Mistake`."""
+    options = [option for option in alternatives(type_, table) if option != NULL]
+    kinds = {option.kind for option in options if isinstance(option, Primitive)}
+    if isinstance(value, Scalar):
+        if kinds & {"date", "datetime"} and value.text.startswith("0000-"):
+            raise Mistake(codes.INVALID_DEFAULT, value.span, "there is no year 0000", "start from 0001-01-01")
+        is_decimal = kinds == {"decimal"} and len(options) == 1 and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value.text)
+        return plain_value(value.text) if is_decimal else value.value
+    if isinstance(value, Sequence):
+        item = next((option.item for option in options if isinstance(option, ListOf)), JSON)
+        return [_as_judged(each, item, table) for each in value.items]
+    definitions = [table[option.name] for option in options if isinstance(option, Named)]
+    fields = {f.name: f.type for d in definitions if isinstance(d, ObjectDefinition) for f in d.fields}
+    other = next((option.value for option in options if isinstance(option, MapOf)), JSON)
+    return {name: _as_judged(each, fields.get(name, other), table) for name, each in value.values.items()}
 
 
 def endless_types(table: TypeTable) -> set[str]:

@@ -28,7 +28,8 @@ _OTHER_WORDS = {
         "boolean": "bool booleans",
         "decimal": "money",
         "datetime": "timestamp date-time",
-        "url": "uri link",
+        "url": "uri link httpurl anyurl",
+        "email": "emailstr",
         "json": "any object",
         "list": "array set",
         "map": "dict dictionary record",
@@ -44,6 +45,8 @@ _OTHER_FORMS = [
         (r"\b(?:list|array|set)\s*[\[<]([^\[\]<>]+)[\]>]", r"list of \1"),
         (r"\b(?:dict|map|record)\s*[\[<]\w+,\s*([^\[\]<>]+)[\]>]", r"map of \1"),
         (r"\boptional\s*[\[<]([^\[\]<>]+)[\]>]", r"optional \1"),
+        (r"^union\[(\w+), *(\w+)\]$", r"\1 or \2"),
+        (r"^(.+?),? \(?optional\)?$", r"optional \1"),
         (r"^\[(.+)\]$", r"list of \1"),
         (r"\s*\|\s*", " or "),
     ]
@@ -57,7 +60,31 @@ def parse_type(words: Scalar, named: Mapping[str, Type]) -> Type:
     except Mistake as mistake:
         if mistake.diagnostic.code is codes.UNKNOWN_TYPE and (ours := respelt(words.text, named)):
             raise Mistake(codes.UNKNOWN_TYPE, words.span, f"'{words.text}' is not a type", f"write '{ours}'") from None
+        if mistake.diagnostic.code is codes.UNKNOWN_TYPE and (help := _other_intent(words.text, named)):
+            raise Mistake(codes.UNKNOWN_TYPE, words.span, f"'{words.text[:60]}' is not a type", help) from None
         raise
+
+
+def _other_intent(text: str, named: Mapping[str, Type]) -> str | None:
+    """The fix, if this is something else that stands where a type should."""
+    if len(text) > _LONGEST_RESPELT:
+        return None
+    known = [*named, *RESERVED_WORDS, *_OTHER_WORDS]
+    if (found := re.fullmatch(r"(.+?) *= *(.+)", text)) and (type_ := respelt(found[1], named)):
+        return f"write {{type: {type_}, default: {found[2]}}}"
+    if found := re.fullmatch(r"(?:Literal|enum|one of) *[\[(](.+)[\])]", text, re.IGNORECASE):
+        return f"write the allowed values as a list: [{found[1]}]"
+    if re.fullmatch(r"\S+\.(json|ya?ml)", text):
+        return "a schema's file goes under 'output_schema', 'deps_schema' or 'params_schema'"
+    if text in ("None", "none", "void"):
+        return "if a tool returns nothing, remove 'returns'; for a value that may be absent, write 'optional string'"
+    values = re.split(r" *[|,/] *| or ", text)
+    if len(values) > 1 and all(re.fullmatch(r"['\"]?[a-z\d][\w-]*['\"]?", v) and not closest(v, known) for v in values):
+        return f"write the allowed values as a list: [{', '.join(values)}]"
+    first, *rest = text.split() or [""]
+    if rest and "or" not in rest and text[0].isupper() and not closest(first, known):
+        return "this is read as a field; to describe one, write {type: ..., description: ...}, or check the indentation"
+    return None
 
 
 def respelt(text: str, named: Mapping[str, Type]) -> str | None:

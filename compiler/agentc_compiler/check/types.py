@@ -108,6 +108,8 @@ class TypeResolver:
             message = "only a field directly under 'deps' can be a Python object"
             raise Mistake(codes.MISPLACED_KEY, spec.key_span("python"), message, "give this field a type")
         if not spec.has("type", "fields", "python"):
+            if spec.has("$ref", "const", "items", "format"):
+                return UNKNOWN
             raise Mistake(MISSING_KEY, spec.span(), "this definition has no type", "add a key such as 'type: string'")
         return UNKNOWN
 

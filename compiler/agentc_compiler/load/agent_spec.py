@@ -32,6 +32,7 @@ class FileSpec(Section):
     """A template in a file of its own."""
 
     required = {"file": "_instructions.md"}
+    habits = {"path": "file", "include": "file"}
 
     file: Text | None = key("The file's path, from the folder of this spec.")
 
@@ -90,7 +91,11 @@ class AgentSpec(ModuleSpec):
     exclusive = (("deps", "deps_schema"), ("output", "output_schema"))
     habits = {
         "system": "system_prompt",
-        "dependencies": "deps",
+        **dict.fromkeys(("dependencies", "deps_type", "variables", "vars", "context", "params", "env"), "deps"),
+        "functions": "tools",
+        "definitions": "types",
+        "response_format": "output",
+        "output_validators": "output_checks",
         "output_type": "output",
         "result_type": "output",
         "settings": "model_settings",
@@ -99,7 +104,13 @@ class AgentSpec(ModuleSpec):
         "checks": "output_checks",
         "version": "spec",
     }
-    advice = dict.fromkeys(SettingsSpec.model_fields.keys() - habits.keys(), "move it under 'model_settings'")
+    advice = {
+        **dict.fromkeys(SettingsSpec.model_fields.keys() - habits.keys(), "move it under 'model_settings'"),
+        **dict.fromkeys(LimitsSpec.model_fields, "move it under 'limits'"),
+        **dict.fromkeys(("base_url", "api_key_env"), "move it under 'model', beside 'name: provider:name'"),
+        "api_key": "keep the key in the provider's environment variable, such as OPENAI_API_KEY, and remove this line",
+        "output_retries": "write 'retries: {output: 3}'",
+    }
     unsupported = ModuleSpec.unsupported | {"tests"}
     how_to_start = "start with a line such as 'model: ollama:llama3.2'; to skip the file, start its name with _"
 

@@ -28,6 +28,20 @@ TEXT_CUT_SHORT = Code(
     wrong="instructions: Mention ticket #42.",
     right='instructions: "Mention ticket #42."',
 )
+KEY_IN_TEXT = Code(
+    "key-in-text",
+    "Everything that is indented below a `|` or `>` is text, so a key that is indented too far has no effect, and the "
+    "model reads it.",
+    wrong="instructions: |\n  Be brief.\n  retries: 3",
+    right="instructions: |\n  Be brief.\nretries: 3",
+)
+NOT_FILLED_IN = Code(
+    "not-filled-in",
+    "This looks as if something will be put in its place, but it stays as it is. Only `{{ }}` is filled in, and only "
+    "in templates: a default, or the description of a tool or a field, is plain text.",
+    wrong="deps:\n  city: string\ninstructions: You live in {city}.",
+    right="deps:\n  city: string\ninstructions: You live in {{ deps.city }}.",
+)
 JSON_SYNTAX = Code(
     "json-syntax",
     "A `.json` file is not valid JSON. Comments and a comma after the last item are the usual causes.",

@@ -1,5 +1,6 @@
 """The keys that define types and fields."""
 
+import re
 from typing import Annotated, TypeAlias
 
 from agentc_compiler.diagnostics import Mistake
@@ -8,13 +9,14 @@ from agentc_compiler.load.sections import Entries, Section, as_mapping, key
 from agentc_compiler.load.values import (
     Anything,
     Count,
+    FixedProse,
     Flag,
     Items,
-    Prose,
     Reader,
     Reading,
     Text,
     number,
+    warn_of_template,
 )
 from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
 
@@ -29,6 +31,11 @@ def _read_list(node: Node, reading: Reading) -> Sequence:
     if isinstance(node, Sequence):
         return node
     raise reading.wrong(node, "a list", "write the values between brackets, as in [free, pro]")
+
+
+def _read_default(node: Node, reading: Reading) -> Node:
+    warn_of_template(node, reading)
+    return node
 
 
 _Type: TypeAlias = Annotated[Scalar | Sequence, Reader(_read_type, {"type": ["string", "array"]})]
@@ -50,12 +57,20 @@ class FieldSpec(Section):
         "values": "enum",
         "options": "enum",
         "regex": "pattern",
+        "ge": "min",
+        "le": "max",
+        "title": "description",
         "minItems": "min_length",
         "maxItems": "max_length",
     }
     advice = {
         "required": "a field is required unless it has a default or says 'optional: true'",
         "items": "put the items in the type, as in 'type: list of string'",
+        **dict.fromkeys(("gt", "exclusiveMinimum"), "write 'min', with the lowest value that is allowed"),
+        **dict.fromkeys(("lt", "exclusiveMaximum"), "write 'max', with the highest value that is allowed"),
+        "const": "write the one allowed value in brackets, as in 'kind: [card]'",
+        "$ref": "write the name of the type, as in 'address: Address'",
+        "additionalProperties": "remove it; for an object with any keys, write a type such as 'map of string'",
         "format": "use the format as the type, as in 'type: email'",
     }
     unsupported = frozenset({"env"})
@@ -63,8 +78,8 @@ class FieldSpec(Section):
     type: _Type | None = key("A type in words, such as string, optional date or list of Order.")
     fields: "Entries[FieldSpec] | None" = key("The fields of a nested object.")
     python: Text | None = key("In deps: the class of a live object, as module:Class.")
-    description: Prose | None = key("What the value means. The model reads this.")
-    default: Anything | None = key("The value when none is given.")
+    description: FixedProse | None = key("What the value means. The model reads this.")
+    default: Annotated[Node, Reader(_read_default, {})] | None = key("The value when none is given.")
     optional: Flag | None = key("Whether the value may be absent or null.")
     enum: _List | None = key("The allowed values; for a list, those of its items.")
     min: _Bound | None = key("The lowest allowed number.")
@@ -76,13 +91,25 @@ class FieldSpec(Section):
 
     @classmethod
     def prepare(cls, node: Node, reading: Reading) -> Mapping:
+        if isinstance(node, Mapping):
+            _refuse_other_definition(node)
         if isinstance(node, Mapping) and node.keys.keys().isdisjoint({"type", "fields", "python", "enum"}):
-            unknown = [name for name in node.keys if not cls.guess(name)]
+            unknown = [name for name in node.keys if not cls.guess(name) and name not in cls.advice]
             if unknown:
                 message = f"'{reading.key}' has no key '{unknown[0]}'"
                 help = f"if '{unknown[0]}' is a field of '{reading.key}', add a line 'fields:' and indent it below that"
                 raise Mistake(codes.UNKNOWN_KEY, node.keys[unknown[0]].span, message, help)
         return super().prepare(node, reading)
+
+    @classmethod
+    def check_entries(cls, group: Mapping, reading: Reading) -> None:
+        _refuse_schema(group, reading.key)
+        for name, written in group.keys.items():
+            if re.fullmatch(r"[a-z_]\w*\?", name) and isinstance(type_ := group.values[name], Scalar):
+                message = f"the ? becomes part of the field's name, and does not make '{name[:-1]}' optional"
+                help = f"write '{name[:-1]}: optional {type_.text}'; if the ? is meant, put the name in quotes"
+                if written.style == "plain":
+                    reading.report.warning(codes.NEEDS_QUOTES, written.span, message, help)
 
 
 class TypeOrFields(FieldSpec):
@@ -92,6 +119,10 @@ class TypeOrFields(FieldSpec):
     def prepare(cls, node: Node, reading: Reading) -> Mapping:
         if not isinstance(node, Mapping):
             return as_mapping(node, "type")
+        _refuse_schema(node, reading.key)
+        if _lists_fields(node.values.get("fields")):
+            message = f"the fields of '{reading.key}' stand directly below it"
+            raise Mistake(codes.UNKNOWN_KEY, node.keys["fields"].span, message, "remove this line")
         if isinstance(written := node.values.get("type"), Scalar):
             _refuse_definition(node, written, reading.key)
         elif list(node.keys) == ["type"]:
@@ -99,16 +130,62 @@ class TypeOrFields(FieldSpec):
         return as_mapping(node, "fields")
 
 
+def _word(node: Mapping, name: str) -> str:
+    value = node.values.get(name)
+    return value.text if isinstance(value, Scalar) else ""
+
+
+def _lists_fields(node: Node | None) -> bool:
+    """Whether this is a field map rather than one field's definition."""
+    return isinstance(node, Mapping) and bool(node.keys) and not any(map(FieldSpec.guess, node.keys))
+
+
+def _refuse_schema(group: Mapping, name: str) -> None:
+    """Refuses JSON Schema where the keys would be read as fields."""
+    required = group.values.get("required")
+    if _word(group, "type") in ("object", "array") and not group.keys.keys().isdisjoint({"properties", "items"}):
+        keyword = "type"
+    elif _lists_fields(group.values.get("properties")):
+        keyword = "properties"
+    elif isinstance(required, Sequence) and required.items and all(str(n) in group.keys for n in required.plain()):
+        message = "this would be a field called 'required'"
+        help = "remove it: a field is required unless it has a default or is optional"
+        raise Mistake(codes.UNKNOWN_KEY, group.keys["required"].span, message, help)
+    else:
+        return
+    takes_schema = name in ("output", "deps", "params")
+    help = f"write '{name}_schema' in place of '{name}'" if takes_schema else "list the fields as 'name: type'"
+    raise Mistake(
+        codes.AMBIGUOUS_TYPE, group.keys[keyword].span, f"this is JSON Schema, but '{name}' takes fields", help
+    )
+
+
+def _refuse_other_definition(node: Mapping) -> None:
+    """A definition in the style of JSON Schema gets one report, not one for each of its keys."""
+    word = _word(node, "type")
+    if word == "object" and "fields" in node.keys:
+        help = "remove it: 'fields' is enough to make an object"
+    elif word == "object" and "properties" in node.keys:
+        help = "remove 'type' and 'required', and write 'fields' in place of 'properties'"
+    elif word in ("array", "list") and (items := node.values.get("items")):
+        item = _word(items, "type") if isinstance(items, Mapping) else _word(node, "items")
+        help = f"write 'type: list of {'ThatName' if item in ('', 'object') else item}', without 'items'"
+    elif word in ("enum", "choice") and any(FieldSpec.guess(name) == "enum" for name in node.keys):
+        help = "write 'type: string', and list the values under 'enum'"
+    else:
+        return
+    raise Mistake(codes.INVALID_VALUE, node.values["type"].span, f"'{word}' is not a type here", help)
+
+
 def _refuse_definition(node: Mapping, type_: Scalar, name: str) -> None:
     """Refuses what is written as one value's definition, where the keys would be read as fields."""
     if len(node.keys) == 1:
         raise _ambiguous(node, name, type_.text)
     span = node.keys["type"].span
-    if type_.text in ("object", "array") and not node.keys.keys().isdisjoint({"properties", "items"}):
-        help = "write 'output_schema' in place of 'output'" if name == "output" else "list the fields as 'name: type'"
-        raise Mistake(codes.AMBIGUOUS_TYPE, span, f"this is JSON Schema, but '{name}' takes a type or fields", help)
+    description = node.values.get("description")
+    has_prose = isinstance(description, Scalar) and bool(re.match(r"[A-Z]\S* (?!or )", description.text))
     has_number = any(isinstance(v, Scalar) and isinstance(v.value, int | float) for v in node.values.values())
-    if has_number and node.keys.keys() <= FieldSpec.model_fields.keys():
+    if (has_number or has_prose) and node.keys.keys() <= FieldSpec.model_fields.keys():
         message = f"the keys under '{name}' are read as fields, but these define a single value"
         help = f"give the definition a name under 'types', and write '{name}: ThatName'"
         raise Mistake(codes.AMBIGUOUS_TYPE, span, message, help)

@@ -12,6 +12,11 @@ class SettingsSpec(Section):
     """How the model answers."""
 
     habits = {"reasoning_effort": "thinking", "stop_sequences": "stop", "max_output_tokens": "max_tokens"}
+    advice = {
+        **dict.fromkeys(("top_k", "presence_penalty", "frequency_penalty", "logit_bias"), "move it under 'extra_body'"),
+        **dict.fromkeys(("retries", "limits", "tool_timeout", "model"), "move it to the start of the line"),
+        **dict.fromkeys(("base_url", "api_key_env"), "move it under 'model', beside 'name: provider:name'"),
+    }
 
     temperature: Annotated[float, number(0, 2)] | None = key("How varied the answers are; 0 is the most repeatable.")
     top_p: Annotated[float, number(0, 1)] | None = key("The share of likely words that the model chooses among.")
@@ -31,6 +36,10 @@ class ModelSpec(Section):
     shorthand = ("name",)
     required = {"name": "openai-chat:gpt-4.1"}
     habits = {"model": "name", "model_settings": "settings", "api_key": "api_key_env", "url": "base_url"}
+    advice = {
+        **dict.fromkeys(SettingsSpec.model_fields, "move it under 'settings'"),
+        "provider": "put it in the name, as in 'name: openai:gpt-4.1'",
+    }
     unsupported = frozenset({"when"})
 
     name: Text | None = key("The provider and the model's name, as provider:name.")

@@ -20,6 +20,7 @@ from pydantic_core import CoreSchema, core_schema
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.diagnostics.wording import closest, listing
 from agentc_compiler.load import codes
+from agentc_compiler.load.layout_traps import is_empty, refuse_joined_keys, warn_of_key_in_text, with_strays_indented
 from agentc_compiler.load.values import Reading, expect_mapping, reading_of
 from agentc_compiler.nodes import Mapping, Node, Scalar
 from agentc_compiler.source import Span
@@ -73,17 +74,24 @@ class Section(BaseModel):
             return as_mapping(node, *cls.shorthand)
         return expect_mapping(node, reading)
 
+    @classmethod
+    def check_entries(cls, group: Mapping, reading: Reading) -> None:
+        """Raises `Mistake` if the group as a whole is something other than named sections of this kind."""
+
     @model_validator(mode="wrap")
     @classmethod
     def _read(cls, node: Node, _: Callable[[object], Self], info: ValidationInfo[Any]) -> Self:
         reading = reading_of(info)
-        given = cls.prepare(node, reading)
+        if isinstance(node, Mapping):
+            refuse_joined_keys(node)
+        given = with_strays_indented(cls.prepare(node, reading), lambda name: bool(cls.guess(name)), reading.report)
         known, meant = cls._known_keys(given, reading)
         values: dict[str, Any] = {}
         for name, value in known.values.items():
             attribute, adapter = _keys(cls)[name]
             # A bare value is called by the key that the author wrote.
             label = reading.key if value is node else name
+            warn_of_key_in_text(value, _keys(cls).keys() - meant, reading.report)
             values[attribute] = attempt(adapter, value, Reading(reading.report, label))
         section = cls.model_construct(**values)
         section._node, section._meant = known, meant
@@ -109,25 +117,32 @@ class Section(BaseModel):
                 guess = read_as or cls.guess(name)
                 meant.add(guess or name)
                 message = f"{repr(reading.key) if reading.key else 'a spec'} has no key '{name}'"
-                reading.report.error(codes.UNKNOWN_KEY, written.span, message, cls._advice(written, given, guess))
+                span = written.span
+                if guess == "api_key_env" or name == "api_key":
+                    span = given.values[name].span.masked().file.span(span.start, span.end)
+                reading.report.error(codes.UNKNOWN_KEY, span, message, cls._advice(written, given, guess))
             if read_as:
                 known.keys[read_as], known.values[read_as] = written, given.values[name]
         return known, meant
 
     @classmethod
     def guess(cls, name: str) -> str | None:
+        if name in _keys(cls):
+            return name
         similar = closest(name, [*_keys(cls), *cls.unsupported, *cls.habits])
         return similar and cls.habits.get(similar, similar)
 
     @classmethod
     def _advice(cls, written: Scalar, given: Mapping, guess: str | None) -> str:
         before, value = written.span.file.text[: written.span.start].rstrip(), given.values[written.text]
-        if before.endswith(",") and isinstance(value, Scalar) and not value.text:
+        if before.endswith(",") and is_empty(value):
             return "between { }, a comma ends the text and a colon needs a space after it: quote text with commas"
         if written.text != written.text.strip():
             return "the key starts or ends with a character that only looks like a space: type the line again"
         if written.text in cls.advice:
             return cls.advice[written.text]
+        if not guess and "fields" in given.keys:
+            return "if it is a field, indent it like the others under 'fields'"
         return f"did you mean '{guess}'?" if guess else f"the keys here are {listing(_keys(cls), 'and')}"
 
     def _check_presence(self, reading: Reading) -> None:
@@ -192,6 +207,8 @@ class Entries(Generic[S]):
         def read(node: Node, info: ValidationInfo[Any]) -> "Entries[S]":
             reading = reading_of(info)
             group = expect_mapping(node, reading)
+            refuse_joined_keys(group)
+            section.check_entries(group, reading)
             values = (read_section(section, value, reading.report, name) for name, value in group.values.items())
             return cls(zip(group.keys.values(), values, strict=True))
 

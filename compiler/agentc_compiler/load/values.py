@@ -18,6 +18,7 @@ T = TypeVar("T")
 _DURATION = r"([0-9]+(?:\.[0-9]+)?) ?(ms|s|m|h)"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _LARGEST_NUMBER = 2**63 - 1
+_TEMPLATE = re.compile(r"\{(?:\{-?|%-? *(?:if|for \w+ in))? *(?:deps|input|args|run)\.\w+|^\$\{[A-Z_]+\}$")
 _LOST_TEXT = re.compile(r" +(#(?:[^\s#]| \d).*)")
 
 
@@ -62,6 +63,8 @@ def read_text(node: Node, reading: Reading) -> Scalar:
         return node
     if isinstance(node, Scalar):
         raise reading.wrong(node, "text", "write the text, in quotes if it starts with #, or remove the key")
+    if isinstance(node, Mapping) and len(node.keys) == 1:
+        raise reading.wrong(node, "text", "a colon makes a key of the words before it: put the whole text in quotes")
     raise reading.wrong(node, "text", "if this is meant as text, put it in quotes")
 
 
@@ -74,7 +77,23 @@ def read_prose(node: Node, reading: Reading) -> Scalar:
             "the # starts a comment, so the text ends before it",
             "put the whole text in quotes; if this is a comment, move it to a line of its own",
         )
+    if text.style == "plain" and re.fullmatch("“[^“”]*”", text.text):
+        message = "curly quotes are not quotes to YAML, so they become part of the text"
+        reading.report.warning(codes.NEEDS_QUOTES, text.span, message, 'use straight quotes: "..."')
     return text
+
+
+def _read_fixed_prose(node: Node, reading: Reading) -> Scalar:
+    text = read_prose(node, reading)
+    warn_of_template(text, reading)
+    return text
+
+
+def warn_of_template(node: Node, reading: Reading) -> None:
+    if isinstance(node, Scalar) and (found := _TEMPLATE.search(node.text)):
+        message = f"this '{reading.key}' is not a template, so nothing is filled in here"
+        help = "write it out; what changes from run to run belongs in 'instructions'"
+        reading.report.warning(codes.NOT_FILLED_IN, node.span_of(*found.span()), message, help)
 
 
 def _read_flag(node: Node, reading: Reading) -> bool:
@@ -117,6 +136,8 @@ def number(minimum: float | None = None, maximum: float | None = None, *, whole:
             if lowest <= value <= highest:
                 return value
             raise reading.wrong(node, kind, f"write {kind}")
+        if isinstance(node, Scalar) and not whole and re.fullmatch(r"\d+,\d\d?", node.text):
+            raise reading.wrong(node, kind, f"write {node.text.replace(',', '.')}, with a point")
         raise reading.wrong(node, kind, "write it in digits, without quotes or separators")
 
     bounds = {name: bound for name, bound in (("minimum", minimum), ("maximum", maximum)) if bound is not None}
@@ -149,6 +170,8 @@ TEXT_SCHEMA: dict[str, JsonValue] = {"type": ["string", "number", "boolean"]}
 Text: TypeAlias = Annotated[Scalar, Reader(read_text, TEXT_SCHEMA)]
 Prose: TypeAlias = Annotated[Scalar, Reader(read_prose, TEXT_SCHEMA)]
 """Text in which a `#` is more likely a word than a comment."""
+FixedProse: TypeAlias = Annotated[Scalar, Reader(_read_fixed_prose, TEXT_SCHEMA)]
+"""Prose that is not a template."""
 Anything: TypeAlias = Annotated[Node, Reader(lambda node, _: node, {})]
 Flag: TypeAlias = Annotated[bool, Reader(_read_flag, {"type": "boolean"})]
 Count: TypeAlias = Annotated[int, number(0, whole=True)]

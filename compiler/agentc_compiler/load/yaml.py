@@ -88,5 +88,8 @@ def plain_value(text: str) -> str | int | float | bool | None:
 
 
 def _unknown_tag(span: Span) -> Mistake:
+    if span.file.text.startswith("!include", span.start):
+        help = "for text write {file: PATH}; for types and tools, list the file under 'imports'"
+        return Mistake(codes.YAML_SYNTAX, span, "specs do not use !include", help)
     message = "a leading ! is a YAML tag, which specs do not use"
     return Mistake(codes.YAML_SYNTAX, span, message, "if this is text, put it in quotes; to negate, write 'not'")

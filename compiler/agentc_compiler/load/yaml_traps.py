@@ -7,10 +7,13 @@ from ruamel.yaml.reader import ReaderError
 
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.load import codes
+from agentc_compiler.load.agent_spec import AgentSpec
+from agentc_compiler.load.tool_spec import ToolSpec
 from agentc_compiler.source import SourceFile, Span
 
 _QUOTE_IT = "put the whole text in quotes, or write | after the key and the text on the lines below, indented"
 _ALIGN_IT = "indent it exactly like the keys that it belongs with"
+_CONTENT_LINE = re.compile(r"^(?P<indent> *)(?P<text>[^\s#].*)", re.MULTILINE)
 _KEYED_LINE = re.compile(r"\s*(- +)*[^\s:#]+: +\S")
 
 
@@ -34,6 +37,7 @@ def explain_yaml_error(error: Exception, file: SourceFile) -> Mistake:
         _odd_character(here)
         or _within_quotes(said, opening, here)
         or _missing_quotes(said, here)
+        or _line_above(said, here)
         or _structure(said, opening, here)
     )
 
@@ -67,6 +71,8 @@ def _missing_quotes(said: str, here: Span) -> Mistake | None:
     before, after = here.line_text[: here.column - 1], here.line_text[here.column - 1 :]
     if re.match(r"[^'\"]*\{[{%#]", here.line_text):
         return unquoted_template(here)
+    if "mapping values are not allowed" in said and re.fullmatch(r"model: +[\w-]+", before):
+        return Mistake(codes.NEEDS_QUOTES, here, "a model's name has no space after its colon", "remove the space")
     if "mapping values are not allowed" in said and _KEYED_LINE.match(before):
         return Mistake(codes.NEEDS_QUOTES, here, "YAML reads a colon in unquoted text as the end of a key", _QUOTE_IT)
     if "cannot start any token" in said or "alias" in said or "anchor" in said or "tag" in said:
@@ -81,6 +87,39 @@ def _missing_quotes(said: str, here: Span) -> Mistake | None:
         return Mistake(
             codes.NEEDS_QUOTES, here, "the value ends at its closing quote or bracket, but more follows", _QUOTE_IT
         )
+    return None
+
+
+def _line_above(said: str, here: Span) -> Mistake | None:
+    """YAML often stumbles one line after the line that is at fault."""
+    lines = list(_CONTENT_LINE.finditer(here.file.text))
+    index = next((i for i, line in enumerate(lines) if line.start() <= here.start < line.end()), 0)
+    if index == 0 or "flow" in said or "simple key" in said:
+        return None
+    above, depth = lines[index - 1], len(lines[index]["indent"])
+    span, offset = here.file.span(*above.span("text")), len(above["indent"]) - depth
+    continues = "mapping values are not allowed" in said
+    if continues and offset == 0 and not _KEYED_LINE.match(above["text"]):
+        help = "write 'key: value', with a colon and a space; a comment starts with #"
+        return Mistake(codes.YAML_SYNTAX, span, "this line stands among keys, but is not one", help)
+    if index == 1:
+        return None
+    earlier = lines[index - 2]
+    opens, step = earlier["text"].rstrip().endswith(":"), depth - len(earlier["indent"])
+    agreed = any(len(line["indent"]) == depth for line in lines[index + 1 : index + 2])
+    if continues:
+        # Between two deeper lines, a key of a spec or a tool is more likely in its place than the line below it.
+        is_outer = above["text"].partition(":")[0] in AgentSpec.model_fields | ToolSpec.model_fields
+        left_its_group = step == 0 and (agreed or not is_outer)
+        misplaced = offset < 0 and (left_its_group or (opens and len(above["indent"]) <= len(earlier["indent"])))
+    else:
+        misplaced = offset > 0 and opens and step > 0 and (agreed or (step, offset) == (2, 1))
+    if misplaced:
+        help = f"start it with {depth} spaces, like the line below"
+        return Mistake(codes.YAML_SYNTAX, span, "this line's indentation does not match the keys around it", help)
+    if opens and offset == 0 and agreed and above["text"].startswith("- ") and _KEYED_LINE.match(above["text"]):
+        help = "remove the dash, or indent the item's other keys to where its first key starts"
+        return Mistake(codes.YAML_SYNTAX, span, "a dash starts a list, but keys follow it", help)
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agentc_compiler.diagnostics import Diagnostic, Report
 from agentc_compiler.emit.writer import EmittedModule
 from agentc_compiler.load.project import Project
-from agentc_compiler.typecheck.findings import explain, report_circular_imports
+from agentc_compiler.typecheck.findings import beyond_mypy, explain, report_circular_imports
 from agentc_compiler.typecheck.mypy import run_mypy
 
 
@@ -15,10 +15,16 @@ def typecheck(project: Project, modules: Sequence[EmittedModule], report: Report
         return
     # Later findings about the same thing only follow from the first.
     first: dict[object, Diagnostic] = {}
+    found = [
+        beyond_mypy(function, module.source, project) for module in modules for function in module.loaders.values()
+    ]
+    first |= {diagnostic.span: diagnostic for diagnostic in found if diagnostic and diagnostic.severity == "error"}
     for finding in run_mypy(project, list(by_path)):
         module = by_path.get(finding.file)
         diagnostic = explain(finding, module, project)
         first.setdefault(diagnostic.span if module else finding.file, diagnostic)
+    for diagnostic in filter(None, found):
+        first.setdefault(diagnostic.span, diagnostic)
     for diagnostic in first.values():
         report.add(diagnostic)
     for module in modules:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentc_compiler.diagnostics import Diagnostic, Mistake, Report
+from agentc_compiler.diagnostics.wording import closest
 from agentc_compiler.emit.functions import signature_to_write
 from agentc_compiler.emit.writer import EmittedModule
 from agentc_compiler.ir.agent import Function, Module, PythonReference
@@ -13,6 +14,7 @@ from agentc_compiler.load.files import Files
 from agentc_compiler.load.project import Project
 from agentc_compiler.source import SourceFile, Span
 from agentc_compiler.typecheck import codes
+from agentc_compiler.typecheck.definitions import difference, find_definition, is_untyped, statements, yields
 from agentc_compiler.typecheck.mypy import Finding
 
 
@@ -28,7 +30,7 @@ def explain(finding: Finding, module: EmittedModule | None, project: Project) ->
     for reference in module.source.classes:
         imported = isinstance(statement, ast.ImportFrom) and statement.module == reference.module
         if imported and (finding.code != "attr-defined" or f'"{reference.name}"' in finding.message):
-            return _missing(finding, reference, f"class {reference.name}: ...")
+            return _missing(finding, reference, f"class {reference.name}: ...", project)
     message = f"the code generated for this spec does not type-check: line {finding.line}: {finding.message}"
     help = "if the spec looks right, this is a fault in agentc: please report it, with the spec"
     return Diagnostic("error", codes.GENERATED_CODE, module.source.span, message, help)
@@ -38,20 +40,24 @@ def _about_function(finding: Finding, function: Function, module: Module, projec
     reference = function.reference
     signature = signature_to_write(function, module, f"{project.package}.{module.module}")
     if finding.code in ("import-not-found", "import-untyped", "attr-defined"):
-        return _missing(finding, reference, signature)
+        return _missing(finding, reference, signature, project)
     if finding.code == "no-any-return":
         message = f"the type of '{reference.name}' is not known, perhaps because of a decorator without types"
     else:
         message = f"'{reference.name}' does not take and return what the spec says"
+        if (definition := find_definition(reference, project)) and (how := difference(definition, function, signature)):
+            message = f"'{reference.name}' does not fit the spec: {how}"
     return Diagnostic(
         "error", codes.WRONG_SIGNATURE, reference.span, message, f"change the spec, or write:\n{signature}"
     )
 
 
-def _missing(finding: Finding, reference: PythonReference, definition: str) -> Diagnostic:
+def _missing(finding: Finding, reference: PythonReference, definition: str, project: Project) -> Diagnostic:
     file = f"{reference.module.replace('.', '/')}.py"
     if finding.code == "import-not-found":
         message, help = f"there is no module '{reference.module}'", f"create {file}, with:\n{definition}"
+        if neighbour := closest(Path(file).stem, _modules_beside(file, project)):
+            help = f"did you mean '{neighbour}'? If not, {help}"
     elif finding.code == "import-untyped":
         message = f"'{reference.module}' is installed without types, so it cannot be checked against the spec"
         help = f"wrap it in a module of your own, with:\n{definition}"
@@ -65,6 +71,24 @@ def _missing(finding: Finding, reference: PythonReference, definition: str) -> D
     return Diagnostic("error", codes.MISSING_PYTHON, reference.span, message, help)
 
 
+def _modules_beside(file: str, project: Project) -> list[str]:
+    return sorted(path.stem for root in project.import_roots for path in (root / file).parent.glob("*.py"))
+
+
+def beyond_mypy(function: Function, module: Module, project: Project) -> Diagnostic | None:
+    """What mypy lets through: a generator is an object like any other, and a function without hints fits anything."""
+    reference = function.reference
+    definition = find_definition(reference, project)
+    if definition and yields(definition):
+        message = f"'{reference.name}' uses yield, so calling it would not run it"
+        return Diagnostic("error", codes.WRONG_SIGNATURE, reference.span, message, "return one result, such as a list")
+    if definition and is_untyped(definition) and (function.parameters or function.returns):
+        message = f"'{reference.name}' has no type hints, so its types cannot be checked against the spec"
+        help = f"write:\n{signature_to_write(function, module, f'{project.package}.{module.module}')}"
+        return Diagnostic("warning", codes.WRONG_SIGNATURE, reference.span, message, help)
+    return None
+
+
 def _line_span(finding: Finding, project: Project) -> Span:
     file = SourceFile(finding.file)
     with suppress(Mistake):
@@ -75,19 +99,14 @@ def _line_span(finding: Finding, project: Project) -> Span:
 def report_circular_imports(module: Module, project: Project, report: Report) -> None:
     """A dep's class is imported with the agent, so its module cannot import the agent in turn."""
     for reference in module.classes:
-        stem = Path(*reference.module.split("."))
-        candidates = (root / path for root in project.import_roots for path in (f"{stem}.py", stem / "__init__.py"))
-        file = next(filter(Path.is_file, candidates), None)
-        if file and any(f"{name}.".startswith(f"{project.package}.") for name in _imported_at_top(file)):
+        if any(
+            f"{name}.".startswith(f"{project.package}.") for name in _imported(statements(reference.module, project))
+        ):
             message = f"'{reference.module}' imports the generated package, which has to import it first"
             help = f"move '{reference.name}' to a module that does not import '{project.package}'"
             report.error(codes.CIRCULAR_IMPORT, reference.span, message, help)
 
 
-def _imported_at_top(file: Path) -> list[str]:
-    try:
-        body = ast.parse(file.read_bytes()).body
-    except (SyntaxError, ValueError):
-        return []  # mypy reports it.
+def _imported(body: list[ast.stmt]) -> list[str]:
     plain = [alias.name for statement in body if isinstance(statement, ast.Import) for alias in statement.names]
     return plain + [statement.module or "" for statement in body if isinstance(statement, ast.ImportFrom)]

@@ -16,6 +16,8 @@ _HOMES = {
     "schema": "'schema' can be used in the template of 'output_mode: {prompted: ...}'",
     "input": "declare the fields under 'input' first",
     "deps": "declare the fields under 'deps' first",
+    **dict.fromkeys(("ctx", "self", "this"), "remove it and its dot: names start with 'deps', 'input' or 'run'"),
+    **dict.fromkeys(("env", "secrets", "vars"), "declare the value under 'deps', and write deps.NAME"),
     "loop": "'loop' can be used between {% for %} and {% endfor %}",
     **dict.fromkeys(("null", "nil", "NULL", "undefined"), "write 'none'"),
     **dict.fromkeys(("yes", "TRUE"), "write 'true'"),

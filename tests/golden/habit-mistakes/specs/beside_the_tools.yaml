@@ -1,0 +1,5 @@
+model: ollama:llama3.2
+tools:
+  total:
+    description: The total.
+  python: shop:total

@@ -1,0 +1,3 @@
+model:
+  name: llama3.2:3b
+  api_key: not-to-be-shown

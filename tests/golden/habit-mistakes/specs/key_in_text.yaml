@@ -1,0 +1,4 @@
+model: ollama:llama3.2
+instructions: |
+  Be brief.
+  retries: 3

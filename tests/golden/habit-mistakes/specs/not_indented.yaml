@@ -1,0 +1,4 @@
+model: ollama:llama3.2
+output:
+reply: string
+urgent: bool

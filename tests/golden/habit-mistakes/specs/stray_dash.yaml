@@ -1,0 +1,5 @@
+model: ollama:llama3.2
+deps:
+  - name: string
+  city: string
+  zip: string
