@@ -21,11 +21,15 @@ KEY = "sk-live/0123456789abcdef"
         ("ollama:", "provider:name"),
         (":gpt", "provider:name"),
         ("acme:gpt", "no provider 'acme'"),
-        *((f"{name}:m", "cannot run yet. Use ollama") for name in PROVIDERS if name not in ("ollama", "openai-chat")),
     ],
 )
 def test_ids_that_do_not_resolve(model, words):
     assert words in str(failure(model))
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_every_provider_has_an_adapter(provider):
+    assert resolve_model(f"{provider}:m").id == f"{provider}:m"
 
 
 def test_a_name_may_hold_colons():

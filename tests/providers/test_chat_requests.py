@@ -111,7 +111,7 @@ def test_what_openai_itself_would_be_sent(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
     model = resolve_model("openai-chat:m")
     parameters = RequestParameters(output_schema=SCHEMA, settings={"max_tokens": 9})
-    body = build_request(model, [HELLO], parameters, model._dialect(model._endpoint()))
+    body = build_request(model, [HELLO], parameters, model._dialect())
     assert body.keys() == {"model", "messages", "response_format", "max_completion_tokens"}
     assert len(body["messages"]) == 1
 

@@ -162,7 +162,7 @@ def refusing_url():
 class ModelServer:
     """Answers with each of `replies` in turn, then with `default`, or a 400 if there is none.
 
-    A reply is a `Reply` or a `Stream`, or a function from the `Request` to one. `tls` is a server-side `ssl.SSLContext`.
+    A reply is a `Reply`, a `Stream` or a function from the `Request` to one. `tls` is a server-side `ssl.SSLContext`.
     """
 
     def __init__(self, *replies, default=None, tls=None):

@@ -5,9 +5,9 @@ from abc import abstractmethod
 
 import httpx
 
-from agentc_runtime._catalog import PROVIDERS
+from agentc_runtime._catalog import PROVIDERS, facts_for
 from agentc_runtime._core.errors import ModelError
-from agentc_runtime._core.model import Model
+from agentc_runtime._core.model import Model, OutputMode
 from agentc_runtime._http.endpoint import Endpoint
 
 
@@ -17,16 +17,21 @@ class AddressedModel(Model):
     def __init__(self, provider: str, name: str, *, base_url: str | None, api_key_env: str | None) -> None:
         self.provider = provider
         self.name = name
+        self.facts = facts_for(provider, name)
+        self.context_window = self.facts.context_window
         self._host = PROVIDERS[provider]
         self._base_url = base_url
         self._api_key_env = api_key_env
         self._address_source = "the model's base_url" if base_url else self._host.base_url_env
         # A spec may come from anyone, so its own address gets only a key that it names.
         self._key_envs = (api_key_env,) if api_key_env else () if base_url else self._host.api_key_envs
-        self._latest: tuple[str, str, Endpoint] | None = None
+        self._latest: tuple[tuple[str, ...], Endpoint] | None = None
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.id!r})"
+
+    def default_output_mode(self, *, has_tools: bool) -> OutputMode:
+        return self.facts.auto_output_mode(has_tools=has_tools)
 
     @abstractmethod
     def _path(self, base_path: str) -> str:
@@ -51,10 +56,11 @@ class AddressedModel(Model):
         """The endpoint that the environment describes now."""
         address = self._base_url or _variable(self._host.base_url_env) or self._host.base_url or ""
         key = next(filter(None, map(_variable, self._key_envs)), "")
-        latest = self._latest
-        if latest is None or latest[:2] != (address, key):
-            latest = self._latest = (address, key, self._new_endpoint(address, key))
-        return latest[2]
+        # A path too may depend on the environment, as Azure's does.
+        inputs, latest = (address, key, self._path("")), self._latest
+        if latest is None or latest[0] != inputs:
+            latest = self._latest = (inputs, self._new_endpoint(address, key))
+        return latest[1]
 
     def _new_endpoint(self, address: str, key: str) -> Endpoint:
         url = self._valid_url(address)

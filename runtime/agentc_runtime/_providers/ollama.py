@@ -2,15 +2,11 @@
 
 import httpx
 
-from agentc_runtime._core.model import OutputMode
-from agentc_runtime._http.endpoint import Endpoint
 from agentc_runtime._providers.chat.model import ChatModel
-from agentc_runtime._providers.chat.request import Dialect
 
 _DEFAULT_PORT = 11434
 # The server reads the same variable, where these mean every interface. Not every system can connect to them.
 _LOOPBACK = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
-_DIALECT = Dialect(schema_blocks_tools=True)
 
 
 def parse_host(address: str) -> httpx.URL:
@@ -26,10 +22,6 @@ def parse_host(address: str) -> httpx.URL:
 
 
 class OllamaModel(ChatModel):
-    def default_output_mode(self, *, has_tools: bool) -> OutputMode:
-        # Ollama enforces a schema for every model, but only some can call tools and none can be made to.
-        return "tool" if has_tools else "native"
-
     def _path(self, base_path: str) -> str:
         return f"{base_path.removesuffix('/v1')}/v1/chat/completions"
 
@@ -38,6 +30,3 @@ class OllamaModel(ChatModel):
 
     def _if_unreachable(self) -> str:
         return f"Start Ollama with `ollama serve`, or set {self._address_source} to where it runs."
-
-    def _dialect(self, endpoint: Endpoint) -> Dialect:
-        return _DIALECT

@@ -4,25 +4,26 @@ Any server may be behind a compatible address, so its complaint is the only way 
 keeps the request's meaning, or gives up what the run enforces anyway. Each applies at most once to a request.
 """
 
-import hashlib
 import re
 from typing import cast
 
-from agentc_runtime._http.documents import JsonObject, as_objects, as_text
+from agentc_runtime._http.documents import JsonObject
 from agentc_runtime._http.failures import Failure
-from agentc_runtime._providers.chat.request import Body, Dialect
+from agentc_runtime._providers.chat.dialect import Dialect
+from agentc_runtime._providers.chat.request import JSON_MODE
+from agentc_runtime._providers.chat.turns import shorten_call_ids
+from agentc_runtime._providers.hosted import Body
 
 _DISPENSABLE = {
     "tool_choice": re.compile(r"tool[_ ]choice"),
     "parallel_tool_calls": re.compile("parallel_tool_calls"),
     "prompt_cache_key": re.compile("prompt_cache_key"),
+    "stream_options": re.compile("stream_options|include_usage"),
 }
 _ABOUT_CALL_IDS = re.compile(r"tool[_ ]call[_ ]id|tool_calls\[\d+\]\.id")
 _NO_SCHEMAS = re.compile(
     r"(response_format|json_schema).{0,40}(unavailable|not supported)|not support.{0,40}json_schema"
 )
-_PORTABLE_ID = re.compile(r"[A-Za-z0-9]{9}")
-_JSON_MODE = {"type": "json_object"}
 
 
 def concede(body: Body, failure: Failure, dialect: Dialect) -> bool:
@@ -40,23 +41,9 @@ def concede(body: Body, failure: Failure, dialect: Dialect) -> bool:
     # Plain JSON mode will do only where the schema is also written out in the system message.
     if (
         not dialect.shows_schema
-        and body.get("response_format", _JSON_MODE) != _JSON_MODE
+        and body.get("response_format", JSON_MODE) != JSON_MODE
         and _NO_SCHEMAS.search(complaint)
     ):
-        body["response_format"] = _JSON_MODE
+        body["response_format"] = JSON_MODE
         return True
-    return bool(_ABOUT_CALL_IDS.search(complaint)) and _shorten_call_ids(body)
-
-
-def _turns(body: Body) -> list[JsonObject]:
-    return cast("list[JsonObject]", body["messages"])
-
-
-def _shorten_call_ids(body: Body) -> bool:
-    """Give every call an id of nine letters and digits, which is all that the strictest host takes."""
-    places = [(call, "id") for turn in _turns(body) for call in as_objects(turn.get("tool_calls"))]
-    places += [(turn, "tool_call_id") for turn in _turns(body) if "tool_call_id" in turn]
-    places = [(holder, key) for holder, key in places if not _PORTABLE_ID.fullmatch(as_text(holder[key]))]
-    for holder, key in places:
-        holder[key] = hashlib.sha256(as_text(holder[key]).encode()).hexdigest()[:9]
-    return bool(places)
+    return bool(_ABOUT_CALL_IDS.search(complaint)) and shorten_call_ids(cast("list[JsonObject]", body["messages"]))
