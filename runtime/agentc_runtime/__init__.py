@@ -1,5 +1,8 @@
 """The runtime of compiled agents: what applications, tools and checks import."""
 
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
+
 from agentc_runtime._agent import Agent
 from agentc_runtime._core.context import RunContext
 from agentc_runtime._core.errors import (
@@ -32,6 +35,28 @@ from agentc_runtime._core.messages import (
 from agentc_runtime._core.model import Model, ModelSettings, RequestParameters, ToolDefinition
 from agentc_runtime._core.usage import Usage
 
+if TYPE_CHECKING:
+    from agentc_runtime._core.events import (
+        FinalResultEvent,
+        PartDeltaEvent,
+        PartEndEvent,
+        PartialOutputEvent,
+        PartStartEvent,
+        RetryEvent,
+        StreamEvent,
+        ToolCallEvent,
+        ToolResultEvent,
+    )
+    from agentc_runtime._core.streaming import StreamedRun
+else:
+
+    def __getattr__(name: str) -> object:
+        """Streaming is loaded by the programs that use it."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(_import_module(f"{__name__}._core.{'streaming' if name == 'StreamedRun' else 'events'}"), name)
+
+
 __all__ = [
     "Agent",
     "AgentError",
@@ -39,6 +64,7 @@ __all__ = [
     "CallToolsNode",
     "End",
     "FilePart",
+    "FinalResultEvent",
     "Model",
     "ModelError",
     "ModelHTTPError",
@@ -48,18 +74,27 @@ __all__ = [
     "ModelResponse",
     "ModelRetry",
     "ModelSettings",
+    "PartDeltaEvent",
+    "PartEndEvent",
+    "PartStartEvent",
+    "PartialOutputEvent",
     "RequestParameters",
     "Result",
     "RetriesExhausted",
+    "RetryEvent",
     "RetryPromptPart",
     "RunContext",
+    "StreamEvent",
+    "StreamedRun",
     "SystemPromptPart",
     "TextPart",
     "ThinkingPart",
+    "ToolCallEvent",
     "ToolCallPart",
     "ToolDefinition",
     "ToolError",
     "ToolFailed",
+    "ToolResultEvent",
     "ToolReturnPart",
     "UnexpectedModelBehavior",
     "Usage",

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Generic, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Generic, TypedDict, Unpack
 
 from pydantic import JsonValue
 from typing_extensions import TypeVar
@@ -20,10 +20,16 @@ from agentc_runtime._core.run import Run
 from agentc_runtime._core.tools import Tool
 from agentc_runtime._core.usage import Limits, Retries
 
+if TYPE_CHECKING:
+    import httpx
+
+    from agentc_runtime._core.streaming import StreamedRun
+
 T = TypeVar("T")
 DepsT = TypeVar("DepsT")
 OutputT_co = TypeVar("OutputT_co", covariant=True)
 PromptT = TypeVar("PromptT", default=Any)
+PartialT_co = TypeVar("PartialT_co", covariant=True, default=Any)
 
 _DEFAULT_RETRIES = Retries()
 _DEFAULT_LIMITS = Limits()
@@ -48,9 +54,11 @@ class RunOptions(TypedDict, total=False):
     history: Iterable[ModelMessage] | None
     conversation_id: str | None
     metadata: Mapping[str, JsonValue] | None
+    http_client: "httpx.AsyncClient | None"
+    """Sends the requests to models. The run never closes it."""
 
 
-class Agent(Generic[DepsT, OutputT_co, PromptT]):
+class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co]):
     """A compiled spec. One object serves any number of runs at once, from any thread and event loop."""
 
     def __init__(
@@ -110,6 +118,12 @@ class Agent(Generic[DepsT, OutputT_co, PromptT]):
         """Steps through a run: `async with agent.iter(...) as run: async for node in run`."""
         return nullcontext(self._start(prompt, deps, options))
 
+    def stream(
+        self, prompt: PromptT, *, deps: DepsT, **options: Unpack[RunOptions]
+    ) -> "AbstractAsyncContextManager[StreamedRun[OutputT_co, PartialT_co], None]":
+        """Follows a run as it happens: `async with agent.stream(...) as run: async for event in run`."""
+        return _streamed(self._start(prompt, deps, options))
+
     def parse_output(self, json_text: str) -> OutputT_co:
         """The output that this JSON spells, with no repairs and no `output_checks`, or a `ValueError`."""
         return self._config.output.parse(json_text)
@@ -129,6 +143,7 @@ class Agent(Generic[DepsT, OutputT_co, PromptT]):
             history=options.get("history") or (),
             conversation_id=conversation_id,
             metadata=metadata or {},
+            http_client=options.get("http_client"),
         )
         return AgentRun(run)
 
@@ -169,7 +184,7 @@ class Agent(Generic[DepsT, OutputT_co, PromptT]):
         return ModelChoice(model, self._settings | entry.settings)
 
 
-class OptionalDepsAgent(Agent[DepsT, OutputT_co, PromptT]):
+class OptionalDepsAgent(Agent[DepsT, OutputT_co, PromptT, PartialT_co]):
     """An agent whose deps all have defaults, so that a run may leave them out."""
 
     async def run(
@@ -190,9 +205,21 @@ class OptionalDepsAgent(Agent[DepsT, OutputT_co, PromptT]):
         """Steps through a run: `async with agent.iter(...) as run: async for node in run`."""
         return nullcontext(self._start(prompt, deps, options))
 
+    def stream(
+        self, prompt: PromptT, *, deps: DepsT | None = None, **options: Unpack[RunOptions]
+    ) -> "AbstractAsyncContextManager[StreamedRun[OutputT_co, PartialT_co], None]":
+        """Follows a run as it happens: `async with agent.stream(...) as run: async for event in run`."""
+        return _streamed(self._start(prompt, deps, options))
+
     def _default_deps(self) -> object:
         deps_class = self._deps.type
         return deps_class() if callable(deps_class) else super()._default_deps()
+
+
+def _streamed(run: AgentRun[T]) -> "StreamedRun[T, Any]":
+    from agentc_runtime._core.streaming import StreamedRun  # Imported here, so that other runs never load it.
+
+    return StreamedRun(run)
 
 
 async def _finish(run: AgentRun[T]) -> Result[T]:

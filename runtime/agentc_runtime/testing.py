@@ -1,18 +1,21 @@
 """Models for your own tests. They use no network and no key."""
 
 import inspect
+import re
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from agentc_runtime._core.messages import ModelMessage, ModelResponse, ResponsePart, TextPart
-from agentc_runtime._core.model import Model, RequestParameters
+from agentc_runtime._core.messages import ModelMessage, ModelResponse, ResponsePart, TextPart, ThinkingPart
+from agentc_runtime._core.model import Model, ReplySink, RequestParameters
 
 __all__ = ["FunctionModel", "RecordedRequest", "Reply", "ScriptedModel"]
 
 Reply: TypeAlias = str | ResponsePart | Sequence[str | ResponsePart] | ModelResponse
 """Text, one part, several parts, or a whole response."""
+
+_PIECE = re.compile(r"\s*\S{1,12}|\s+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +42,22 @@ class FunctionModel(Model):
         reply = self._function(request.messages, parameters)
         response = _as_response(await reply if inspect.isawaitable(reply) else reply)
         return response if response.provider else replace(response, provider=self.provider, model_name=self.name)
+
+    async def stream(
+        self, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink
+    ) -> ModelResponse:
+        """Gives the same reply, about a word at a time."""
+        response = await self.request(messages, parameters)
+        for key, part in enumerate(response.parts):
+            if isinstance(part, TextPart | ThinkingPart):
+                text, tell = part.content, sink.text if isinstance(part, TextPart) else sink.thinking
+            else:
+                sink.tool_call(key, "", name=part.tool_name, call_id=part.tool_call_id)
+                text, tell = part.args if isinstance(part.args, str) else part.args_as_json(), sink.tool_call
+            for piece in _PIECE.finditer(text):
+                tell(key, piece[0])
+                await sink.flush()
+        return response
 
 
 class ScriptedModel(FunctionModel):

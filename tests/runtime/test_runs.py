@@ -213,7 +213,7 @@ def test_models_are_tried_in_order_with_their_own_settings(monkeypatch):
     assert sent == [["first", 0.5, 1], ["second", 0.5, 2]]
     error = pickle.loads(pickle.dumps(caught.value))
     assert (error.status, len(error.messages)) == (404, 1)
-    assert "openai-chat:first" in error.__notes__[0]
+    assert "openai-chat:first" in str(error)
 
 
 def test_the_prompts_type_can_be_left_out_of_an_annotation():

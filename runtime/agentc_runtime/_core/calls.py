@@ -51,6 +51,9 @@ class ToolStep(Generic[DepsT, OutputT]):
 
     async def run(self) -> Winner[OutputT] | None:
         """Answers every call, and returns the output if there is one that ends the run."""
+        if events := self._run.events:
+            events.calls(call for call in self._calls if not self._is_output(call))
+            await events.flush()
         match self._run.config.end_strategy:
             case "early":
                 await self._early()
@@ -93,6 +96,8 @@ class ToolStep(Generic[DepsT, OutputT]):
         ready = [call for call in calls if call.tool_call_id not in self._answers]
         self._run.allow_tool_calls(sum(not self._is_output(call) for call in ready))
         for group in self._concurrent_groups(ready):
+            if self._run.events:
+                await self._run.events.flush()
             await for_each(self._perform, group)
             self._record_finished(group)
             self._enforce_budgets()
@@ -204,10 +209,15 @@ class ToolStep(Generic[DepsT, OutputT]):
             state.unknown_tool_retries += self._unknown_tool is not None
 
     def _answer(self, call: ToolCallPart, content: JsonValue, outcome: ToolOutcome) -> None:
-        self._answers[call.tool_call_id] = ToolReturnPart(call.tool_name, content, call.tool_call_id, outcome=outcome)
+        self._keep(call, ToolReturnPart(call.tool_name, content, call.tool_call_id, outcome=outcome))
 
     def _ask_again(self, call: ToolCallPart, message: str) -> None:
-        self._answers[call.tool_call_id] = RetryPromptPart(message, call.tool_name, call.tool_call_id)
+        self._keep(call, RetryPromptPart(message, call.tool_name, call.tool_call_id))
+
+    def _keep(self, call: ToolCallPart, answer: ToolReturnPart | RetryPromptPart) -> None:
+        self._answers[call.tool_call_id] = answer
+        if self._run.events and not self._is_output(call):
+            self._run.events.result(answer)
 
     def _context(self, call: ToolCallPart) -> RunContext[DepsT]:
         retry = self._run.state.tool_retries.get(call.tool_name, 0)

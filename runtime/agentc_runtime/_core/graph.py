@@ -73,12 +73,16 @@ class ModelRequestNode:
             try:
                 return await self._send(run, choice, instructions)
             except ModelError as error:
-                failures.append(f"Tried before: {error}")
+                failures.append(_failure(choice, error))
+            if run.events:
+                run.events.retry("fallback", failures[-1])
+                await run.events.flush()
         try:
             return await self._send(run, run.models[-1], instructions)
         except ModelError as error:
-            for failure in failures:
-                error.add_note(failure)
+            if failures:  # The last error keeps its class and status, and speaks for all.
+                failures.append(_failure(run.models[-1], error))
+                error.args = ("\n- ".join([f"All {len(failures)} models failed:", *failures]),)
             raise
 
     async def _send(self, run: Run[DepsT, OutputT], choice: ModelChoice, instructions: str) -> "CallToolsNode":
@@ -93,9 +97,15 @@ class ModelRequestNode:
             output_schema=config.output.schema if mode == "native" else None,
             settings=choice.settings,
             http_retries=config.retries.http,
+            http_client=run.http_client,
         )
-        response = await choice.model.request(run.messages_to_send(), parameters)
-        return CallToolsNode(run.add_response(response), mode)
+        if run.events is None:
+            response = run.add_response(await choice.model.request(run.messages_to_send(), parameters))
+        else:
+            reply = run.events.reply(mode)
+            response = run.add_response(await choice.model.stream(run.messages_to_send(), parameters, reply))
+            reply.finish(response)
+        return CallToolsNode(response, mode)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +127,7 @@ class CallToolsNode:
         except ModelRetry as retry:
             run.allow_output_retry(retry.message)
             run.state.output_retries += 1
-            return _ask(run, ModelRequest([RetryPromptPart(retry.message)]))
+            return _announce_retry(run, _ask(run, ModelRequest([RetryPromptPart(retry.message)])))
         return End(output)
 
     async def _answer_calls(
@@ -131,7 +141,7 @@ class CallToolsNode:
         finally:
             # However the step ends, the results so far stay in the history.
             following = _ask(run, step.answers())
-        return following if winner is None else End(winner.output)
+        return _announce_retry(run, following) if winner is None else End(winner.output)
 
     def _read_text(self, run: Run[DepsT, OutputT]) -> OutputT:
         output, text = run.config.output, self.response.text
@@ -150,6 +160,10 @@ class CallToolsNode:
 Node: TypeAlias = UserPromptNode | ModelRequestNode | CallToolsNode
 
 
+def _failure(choice: ModelChoice, error: ModelError) -> str:
+    return str(error) if choice.model.id in str(error) else f"{choice.model.id}: {error}"
+
+
 def _unicode(text: str, what: str) -> str:
     """Half a surrogate pair would make a history that can be neither sent nor stored."""
     try:
@@ -157,6 +171,12 @@ def _unicode(text: str, what: str) -> str:
     except UnicodeEncodeError as error:
         raise AgentError(f"The {what} is not valid text at character {error.start + 1}. Give it as UTF-8.") from None
     return text
+
+
+def _announce_retry(run: Run[DepsT, OutputT], following: ModelRequestNode) -> ModelRequestNode:
+    if run.events and (reasons := [p.content for p in following.request.parts if isinstance(p, RetryPromptPart)]):
+        run.events.retry("model", "\n".join(reasons))
+    return following
 
 
 def _ask(run: Run[DepsT, OutputT], request: ModelRequest) -> ModelRequestNode:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import JsonValue
+from pydantic_core import to_jsonable_python
 
 from agentc_runtime._core import json_text
 from agentc_runtime._core.checks import Check
@@ -16,6 +17,7 @@ from agentc_runtime._core.context import DepsT, RunContext, render
 from agentc_runtime._core.errors import ModelRetry
 from agentc_runtime._core.feedback import broken
 from agentc_runtime._core.model import Model, OutputMode, ToolDefinition
+from agentc_runtime._core.partial import fit, load_partial
 from agentc_runtime._core.repairs import repair
 
 OutputT = TypeVar("OutputT")
@@ -34,6 +36,8 @@ class OutputOption:
     description: str | None = None
     wrapped: bool = False
     kind: str | None = None
+    partial: object = JsonValue
+    """The type of this output while it is being written."""
 
     def definition(self) -> ToolDefinition:
         description = self.description or "Give the final result, which ends the conversation."
@@ -87,6 +91,14 @@ class OutputSpec(ABC, Generic[DepsT, OutputT]):
     def instruction(self, ctx: RunContext[DepsT]) -> str:
         """What the model is told in prompted mode."""
         return ""
+
+    def read_partial(self, text: str, tool_name: str | None) -> object:
+        """The output in unfinished text, or in the unfinished arguments of an output tool. None if nothing shows."""
+        return text
+
+    def dump_partial(self, partial: object) -> JsonValue:
+        data: JsonValue = to_jsonable_python(partial, by_alias=True)
+        return data
 
     @abstractmethod
     def read_text(self, text: str) -> OutputT:
@@ -151,6 +163,22 @@ class StructuredOutput(OutputSpec[DepsT, OutputT]):
             return _member(data, "value", self._tagged(data).parse_leniently)
         output: OutputT = self._first.read_text(text)
         return output
+
+    def read_partial(self, text: str, tool_name: str | None) -> object:
+        data = load_partial(text)
+        envelope = data if isinstance(data, dict) else {}
+        if tool_name is None and self._members:
+            tagged = (option for option in self._tools.values() if option.kind == envelope.get("kind"))
+            return next((fit(option.partial, envelope.get("value")) for option in tagged), None)
+        option = self._first if tool_name is None else self._tools[tool_name]
+        if option.wrapped and (tool_name is not None or envelope.keys() == {_WRAPPER}):
+            data = envelope.get(_WRAPPER)
+        return fit(option.partial, data)
+
+    def dump_partial(self, partial: object) -> JsonValue:
+        data = super().dump_partial(partial)
+        kinds = (option.kind for option in self._tools.values() if option.kind and option.partial is type(partial))
+        return next(({"kind": kind, "value": data} for kind in kinds), data)
 
     def parse(self, text: str) -> OutputT:
         if self._members:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from uuid import uuid4
 
 from pydantic import JsonValue
@@ -15,6 +15,9 @@ from agentc_runtime._core.history import repair_history
 from agentc_runtime._core.messages import ModelMessage, ModelRequest, ModelResponse, ResponsePart, ToolCallPart
 from agentc_runtime._core.state import RunState
 from agentc_runtime._core.usage import Usage
+
+if TYPE_CHECKING:
+    from agentc_runtime._core.announcer import Announcer
 
 OutputT_co = TypeVar("OutputT_co", covariant=True)
 
@@ -32,6 +35,7 @@ class Run(Generic[DepsT_co, OutputT_co]):
         history: Iterable[ModelMessage],
         conversation_id: str | None,
         metadata: Mapping[str, JsonValue],
+        http_client: object | None,
     ) -> None:
         messages, run_id = repair_history(history), uuid4().hex
         self.config = config
@@ -39,6 +43,9 @@ class Run(Generic[DepsT_co, OutputT_co]):
         self.model = models[0].model
         self.deps = deps
         self.prompt = prompt
+        self.http_client = http_client
+        self.events: Announcer | None = None
+        """Set in a streamed run only."""
         self.state = RunState(
             run_id=run_id,
             conversation_id=run_id if conversation_id is None else conversation_id,

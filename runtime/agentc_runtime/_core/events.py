@@ -1,0 +1,106 @@
+"""What a streamed run tells its reader. `step` numbers the run's requests from 1, and `index` the parts of a reply."""
+
+from dataclasses import dataclass, field
+from typing import Generic, Literal, TypeAlias, TypeVar
+
+from agentc_runtime._core.messages import ResponsePart, RetryPromptPart, ToolCallPart, ToolReturnPart
+
+OutputT_co = TypeVar("OutputT_co", covariant=True)
+PartialT_co = TypeVar("PartialT_co", covariant=True)
+
+PartKind: TypeAlias = Literal["text", "thinking", "tool-call"]
+RetryCause: TypeAlias = Literal["model", "transport", "fallback"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PartStartEvent:
+    """A part of the reply begins. It is still empty, but a tool call has its name."""
+
+    kind: Literal["part-start"] = field(default="part-start", repr=False)
+    step: int
+    index: int
+    part: ResponsePart
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PartDeltaEvent:
+    """More of a part's text, or of the JSON of a tool call's arguments."""
+
+    kind: Literal["part-delta"] = field(default="part-delta", repr=False)
+    step: int
+    index: int
+    part_kind: PartKind
+    delta: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PartEndEvent:
+    """The reply has arrived whole, and this is the part as the history holds it."""
+
+    kind: Literal["part-end"] = field(default="part-end", repr=False)
+    step: int
+    index: int
+    part: ResponsePart
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolCallEvent:
+    """The model called a tool, which has not run yet. A call that gives the output is not announced."""
+
+    kind: Literal["tool-call"] = field(default="tool-call", repr=False)
+    step: int
+    call: ToolCallPart
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolResultEvent:
+    """An announced call got its answer."""
+
+    kind: Literal["tool-result"] = field(default="tool-result", repr=False)
+    step: int
+    result: ToolReturnPart | RetryPromptPart
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RetryEvent:
+    """A model is asked again, so any partial output is void.
+
+    With `discard_parts`, the parts of this step are void too: they join no history, and `index` starts again at 0.
+    """
+
+    kind: Literal["retry"] = field(default="retry", repr=False)
+    step: int
+    cause: RetryCause
+    message: str
+    discard_parts: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PartialOutputEvent(Generic[PartialT_co]):
+    """The output as far as it is written, not yet checked. It replaces the one before."""
+
+    kind: Literal["partial-output"] = field(default="partial-output", repr=False)
+    step: int
+    output: PartialT_co
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FinalResultEvent(Generic[OutputT_co]):
+    """The run is over, and this is its checked output."""
+
+    kind: Literal["final-result"] = field(default="final-result", repr=False)
+    step: int
+    output: OutputT_co
+
+
+StreamEvent: TypeAlias = (
+    PartStartEvent
+    | PartDeltaEvent
+    | PartEndEvent
+    | ToolCallEvent
+    | ToolResultEvent
+    | RetryEvent
+    | FinalResultEvent[OutputT_co]
+    | PartialOutputEvent[PartialT_co]
+)
+"""`StreamEvent[Output, PartialOutput]`."""

@@ -1,0 +1,119 @@
+"""Reading JSON that is still being written into a partial type. What does not fit yet is left out."""
+
+import re
+from contextlib import suppress
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeGuard, Union, get_args, get_origin
+
+from pydantic import BaseModel, JsonValue
+from pydantic_core import from_json, to_json
+
+from agentc_runtime._core.codec import Codec, InvalidValue
+
+_START = re.compile(r'[{\[]|\A\s*"')
+_MISFIT = object()
+
+
+def load_partial(text: str) -> JsonValue:
+    """The data so far, after any code fence or words before it. None if there is none yet."""
+    if start := _START.search(text):
+        # A number at the very end may still grow, and 1 is no part of 100.
+        unfinished = text[start.start() :].rstrip("0123456789.-")
+        with suppress(ValueError):
+            data: JsonValue = from_json(unfinished.encode(), allow_partial="trailing-strings", allow_inf_nan=False)
+            return data
+    return None
+
+
+def fit(type_: object, data: JsonValue) -> object:
+    """`data` as a value of the type, or None."""
+    value = _fit(type_, data)
+    return None if value is _MISFIT else value
+
+
+def _fit(type_: object, data: JsonValue) -> object:
+    members = _members(type_)
+    if data is None:
+        return None if NoneType in members or JsonValue in members else _MISFIT
+    if JsonValue in members:
+        return data
+    if isinstance(data, list):
+        item_types = [get_args(member)[0] for member in members if get_origin(member) is list]
+        return _fit_list(_union(item_types), data) if item_types else _MISFIT
+    if isinstance(data, dict):
+        return _fit_object(members, data)
+    if isinstance(data, str) and str in members:
+        return data
+    for member in members:
+        if not _is_model(member) and get_origin(member) not in (list, dict):
+            with suppress(InvalidValue):
+                return _codec(member).parse(to_json(data).decode())
+    return _MISFIT
+
+
+def _fit_list(item_type: object, data: list[JsonValue]) -> list[object]:
+    return [value for item in data if (value := _fit(item_type, item)) is not _MISFIT]
+
+
+def _fit_object(members: tuple[object, ...], data: dict[str, JsonValue]) -> object:
+    models = [member for member in members if _is_model(member)]
+    value_types = [get_args(member)[1] for member in members if get_origin(member) is dict]
+    model = max(models, key=lambda model: _likeness(model, data), default=None)
+    if model is not None and (not value_types or data.keys() <= _fields(model).keys()):
+        values = {name: fit(type_, data[key]) for key, (name, type_) in _fields(model).items() if key in data}
+        instance = model.model_construct()
+        vars(instance).update(values)
+        instance.model_fields_set.update(values)
+        return instance
+    if not value_types:
+        return _MISFIT
+    value_type = _union(value_types)
+    return {key: value for key, item in data.items() if (value := _fit(value_type, item)) is not _MISFIT}
+
+
+def _likeness(model: type[BaseModel], data: dict[str, JsonValue]) -> int:
+    """Looks one level deep only, so that a recursive union is read once and not once for every member."""
+    known = [(type_, data[key]) for key, (_, type_) in _fields(model).items() if key in data]
+    return len(known) - sum(len(data) for type_, value in known if _contradicts(type_, value))
+
+
+def _contradicts(type_: object, value: JsonValue) -> bool:
+    members = [member for member in _members(type_) if member is not NoneType]
+    if value is None or any(get_origin(member) is not Literal for member in members):
+        return False
+    return not any(str(allowed).startswith(str(value)) for member in members for allowed in get_args(member))
+
+
+def _is_model(type_: object) -> TypeGuard[type[BaseModel]]:
+    return isinstance(type_, type) and issubclass(type_, BaseModel)
+
+
+def _union(types: list[object]) -> object:
+    return types[0] if len(types) == 1 else tuple(types)
+
+
+@cache
+def _members(type_: object) -> tuple[object, ...]:
+    """The alternatives of a union, or of a tuple of types."""
+    if isinstance(type_, tuple):
+        return tuple(member for item in type_ for member in _members(item))
+    if get_origin(type_) in (Union, UnionType):
+        return _members(get_args(type_))
+    if type_ is not JsonValue and hasattr(type_, "__value__"):
+        return _members(type_.__value__)
+    if hasattr(type_, "__metadata__"):
+        return _members(get_args(type_)[0])
+    return (NoneType if type_ is None else type_,)
+
+
+@cache
+def _fields(model: type[BaseModel]) -> dict[str, tuple[str, object]]:
+    """Each field's Python name and type, by its name in JSON."""
+    model.model_rebuild()
+    return {field.serialization_alias or name: (name, field.annotation) for name, field in model.model_fields.items()}
+
+
+@cache
+def _codec(type_: object) -> Codec[Any]:
+    return Codec(type_)
