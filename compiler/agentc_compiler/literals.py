@@ -6,6 +6,11 @@ from collections.abc import Iterable, Mapping
 from textwrap import indent
 
 _WIDTH = 88
+INVISIBLE = re.compile(
+    r"[\x00-\x1f\x7f-\xa0\xad\u061c\u1680\u180e\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000\ud800-\uf8ff"
+    r"\ufdd0-\ufdef\ufeff\ufff0-\ufffb\ufffe\uffff\U000e0000-\U0010ffff]"
+)
+"""Controls, odd spaces, direction marks and private characters. `str.isprintable` varies with Python's version."""
 
 
 def string_literal(text: str) -> str:
@@ -49,4 +54,4 @@ def bracketed(opening: str, items: Iterable[str], closing: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return "".join(c if c.isprintable() and c != "\\" else c.encode("unicode_escape").decode() for c in text)
+    return INVISIBLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\\", "\\\\"))

@@ -1,6 +1,7 @@
 """The values of a YAML or JSON file, each with its position."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -39,12 +40,17 @@ class Scalar:
         if self.style == "file":
             return self.span.file.span(self.span.start + start, self.span.start + end)
         # Folding and indentation change only white space, so the other characters pair up in order.
-        first, last = (sum(not _is_blank(c) for c in self.text[:offset]) for offset in (start, end))
+        first, last = (bisect_left(self._offsets, offset) for offset in (start, end))
         marks = self._marks
         if not marks:
             return self.span
         first = min(first, len(marks) - 1)
         return self.span.file.span(marks[first][0], marks[min(max(first, last - 1), len(marks) - 1)][1])
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        """Of each character of the text that is not white space."""
+        return [offset for offset, character in enumerate(self.text) if not _is_blank(character)]
 
     @cached_property
     def _marks(self) -> list[tuple[int, int]]:

@@ -1,6 +1,9 @@
 """Source files and positions in them."""
 
+import re
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -9,13 +12,17 @@ class SourceFile:
     """Relative to the project's root, with forward slashes."""
     text: str = field(default="", repr=False, compare=False)
 
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
     def span(self, start: int = 0, end: int = 0) -> "Span":
         return Span(self, start, max(start, end))
 
     def line_span(self, line: int) -> "Span":
-        lines = self.text.split("\n")[: max(line, 1)]
-        start = sum(len(text) + 1 for text in lines[:-1])
-        return self.span(start, start + len(lines[-1]))
+        start = self.line_starts[min(max(line, 1), len(self.line_starts)) - 1]
+        end = self.text.find("\n", start)
+        return self.span(start, end if end >= 0 else len(self.text))
 
 
 @dataclass(frozen=True)
@@ -34,11 +41,11 @@ class Span:
 
     @property
     def line(self) -> int:
-        return self.file.text.count("\n", 0, self.start) + 1
+        return bisect_right(self.file.line_starts, self.start)
 
     @property
     def column(self) -> int:
-        return self.start - self.file.text.rfind("\n", 0, self.start)
+        return self.start - self.file.line_starts[self.line - 1] + 1
 
     @property
     def line_text(self) -> str:

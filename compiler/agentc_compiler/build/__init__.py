@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from agentc_compiler.build.compilation import Compilation, compile_project
 from agentc_compiler.build.output_folder import OutputFolder
+from agentc_compiler.build.staging import one_build_at_a_time
 from agentc_compiler.diagnostics import Diagnostic, Report
 from agentc_compiler.load.project import Project
 from agentc_compiler.typecheck import typecheck
@@ -19,9 +20,10 @@ class Outcome:
 
 def build(project: Project, *, with_mypy: bool) -> Outcome:
     report = Report()
-    compilation = compile_project(project, report)
-    folder = OutputFolder(project, compilation)
-    changed = folder.update(report)
+    with one_build_at_a_time(project.root):
+        compilation = compile_project(project, report)
+        folder = OutputFolder(project, compilation)
+        changed = folder.update(report)
     if with_mypy:
         typecheck(project, folder.current_modules(), report)
     return Outcome(compilation, report.diagnostics, changed)

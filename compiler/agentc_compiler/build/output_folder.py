@@ -1,11 +1,13 @@
 """Brings the generated package up to date, touching only files that a build wrote."""
 
-from contextlib import suppress
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from agentc_compiler.build import codes
 from agentc_compiler.build.compilation import Compilation
+from agentc_compiler.build.staging import Staging
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.emit.header import generated_from
 from agentc_compiler.emit.package import PACKAGE_FILE, package_files
@@ -20,12 +22,8 @@ class OutputFolder:
         self._folder = project.root / project.generated
         self._compilation = compilation
         self._specs = {module.path: module.source.span for module in compilation.modules}
-        self._found = {
-            file.relative_to(self._folder).as_posix(): file.read_text("utf-8-sig", errors="replace")
-            for pattern in ("*.py", "*/*.py")
-            for file in self._folder.glob(pattern)
-            if file.is_file() and not file.parent.name.startswith(".")
-        }
+        self._leads_outside = not Path(os.path.realpath(self._folder)).is_relative_to(project.root.resolve())
+        self._found = {} if self._leads_outside else dict(_generated_files(self._folder))
         self._wanted = package_files(compilation.modules) if compilation.modules or compilation.broken else {}
         if self._is_foreign(PACKAGE_FILE):
             self._wanted.pop(PACKAGE_FILE, None)  # The user's own makes the folder a package just as well.
@@ -35,18 +33,41 @@ class OutputFolder:
 
     def update(self, report: Report) -> int:
         """Returns the number of files changed."""
-        # Removal goes first, for a rename that changes only capitals.
-        changes = self._orphans() + self._outdated(report)
-        for path in changes:
-            try:
+        orphans, outdated = self._orphans(), self._outdated(report)
+        if self._leads_outside:
+            return 0
+        staging, errors = Staging(self._folder), report.error_count
+        staging.clear()
+        try:
+            for path in outdated:
+                with self._attempt(path, report):
+                    staging.prepare(path, self._wanted[path])
+            if report.error_count > errors:
+                return 0
+            self._apply(staging, orphans, outdated, report)
+        finally:
+            staging.clear()
+        return len(orphans) + len(outdated)
+
+    def _apply(self, staging: Staging, orphans: list[str], outdated: list[str], report: Report) -> None:
+        """A module goes only after its importers have changed, unless its name is needed with other capitals."""
+        needed = {path.casefold() for path in outdated}
+        renamed = [path for path in orphans if path.casefold() in needed]
+        for path in [*renamed, *outdated, *(path for path in orphans if path.casefold() not in needed)]:
+            with self._attempt(path, report):
                 if path in self._wanted:
-                    self._write(path, self._wanted[path])
+                    staging.install(path)
+                    self._found[path] = self._wanted[path]
                 else:
-                    self._remove(path)
-            except OSError as error:
-                message = f"{self._shown(path)} cannot be written: {error.strerror}"
-                report.error(codes.CANNOT_WRITE, self._span(path), message, "check the folder and its permissions")
-        return len(changes)
+                    staging.remove(path)
+
+    @contextmanager
+    def _attempt(self, path: str, report: Report) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            message = f"{self._shown(path)} cannot be written: {error.strerror}"
+            report.error(codes.CANNOT_WRITE, self._span(path), message, "check the folder and its permissions")
 
     def report_stale(self, report: Report) -> None:
         for path in self._orphans() + self._outdated(report):
@@ -55,6 +76,10 @@ class OutputFolder:
             report.error(codes.STALE_OUTPUT, self._span(path), f"{self._shown(path)} {state}", help)
 
     def _outdated(self, report: Report) -> list[str]:
+        if self._leads_outside:
+            message = f"{self._project.generated} is a link that leads out of the project"
+            report.error(codes.CANNOT_WRITE, SourceFile(self._project.generated).span(), message, "remove the link")
+            return []
         outdated = []
         for path, text in self._wanted.items():
             if self._is_foreign(path):
@@ -69,34 +94,22 @@ class OutputFolder:
         broken = self._compilation.broken
         sources = {path: generated_from(path, text) for path, text in self._found.items() if path not in self._wanted}
         unwanted = (path for path, source in sources.items() if source and source not in broken)
-        return sorted(path for path in unwanted if not (broken and path.startswith("_")))
+        removable = (path for path in unwanted if not (broken and path.startswith("_")))
+        return sorted(removable, key=lambda path: (path.startswith("_"), path))
 
     def _is_foreign(self, path: str) -> bool:
-        return path in self._found and generated_from(path, self._found[path]) is None
-
-    def _write(self, path: str, text: str) -> None:
         target = self._folder / path
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".agentc-", dir=self._folder) as staging:
-            staged = Path(staging, "package", target.name)
-            staged.parent.mkdir()
-            staged.write_text(text, "utf-8", newline="\n")
-            # A new package arrives with its folder, since Python would import an empty one.
-            if not target.parent.exists():
-                with suppress(OSError):  # Another build may have made it meanwhile.
-                    staged.parent.rename(target.parent)
-            if staged.exists():
-                staged.replace(target)
-        _forget_bytecode(target)
-        self._found[path] = text
-
-    def _remove(self, path: str) -> None:
-        target = self._folder / path
-        target.unlink(missing_ok=True)
-        _forget_bytecode(target)
-        for folder in (target.parent / "__pycache__", target.parent):
-            with suppress(OSError):  # It holds the user's files.
-                folder.rmdir()
+        if target.parent != self._folder and os.path.islink(target.parent):  # noqa: PTH114 (it never raises)
+            return True
+        # Some file systems do not tell capitals apart, so there the file may be one that was found by another name.
+        return (
+            path not in self._found
+            and os.path.lexists(target)
+            and not any(
+                found.casefold() == path.casefold() and os.path.samestat(target.lstat(), (self._folder / found).lstat())
+                for found in self._found
+            )
+        )
 
     def _shown(self, path: str) -> str:
         return f"{self._project.generated}/{path}"
@@ -105,7 +118,12 @@ class OutputFolder:
         return self._specs.get(path) or SourceFile(self._shown(path)).span()
 
 
-def _forget_bytecode(source: Path) -> None:
-    # Python goes by size and whole seconds, so it can miss a quick edit.
-    for cached in source.parent.glob(f"__pycache__/{source.stem}.*.pyc"):
-        cached.unlink(missing_ok=True)
+def _generated_files(folder: Path) -> Iterator[tuple[str, str]]:
+    """The path and text of each file that a build wrote. A build writes no links."""
+    for file in [folder / PACKAGE_FILE, *folder.glob(f"*/{PACKAGE_FILE}")]:
+        path = file.relative_to(folder).as_posix()
+        with suppress(OSError):  # What cannot be read is not known to be ours.
+            if file.is_file() and not file.is_symlink() and (file.parent == folder or not file.parent.is_symlink()):
+                text = file.read_text("utf-8-sig", errors="replace")
+                if generated_from(path, text) is not None:
+                    yield path, text

@@ -49,7 +49,7 @@ def checks(module: ModuleWriter, name: str, checks: Sequence[Check], subject: st
 
 def compiled_function(module: ModuleWriter, name: str, code: Compiled, returns: str, *parameters: str) -> str:
     if "filters" in code.uses:
-        module.namespace.use("agentc_runtime.compiled", "filters")
+        module.namespace.adopt("agentc_runtime.compiled", "filters")
     scope = {
         "deps": "ctx.deps",
         "input": f"{module.runtime('input_of')}(ctx, Input)",

@@ -4,9 +4,14 @@ import sys
 from collections.abc import Iterable
 from itertools import groupby
 
-from agentc_compiler.names import free_name
+from agentc_compiler.names import class_name, free_name, legal_name
 
 _LINE_LENGTH = 88
+# Without the modules that only some versions of Python have, so that all of them sort imports alike.
+_STANDARD_LIBRARY = sys.stdlib_module_names - frozenset(
+    """aifc asynchat asyncore audioop cgi cgitb chunk crypt distutils imghdr imp lib2to3 mailcap
+    msilib nis nntplib ossaudiodev pipes smtpd sndhdr spwd sunau telnetlib uu xdrlib""".split()  # noqa: SIM905
+)
 
 
 class Namespace:
@@ -16,19 +21,33 @@ class Namespace:
         """`taken` holds the module's class names, and its field names, which hide imports inside a class."""
         self._taken = set(taken)
         self._imported: dict[tuple[str, str], str] = {}
+        self.stand_ins: dict[str, str] = {}
 
     def use(self, module: str, name: str, alias: str | None = None) -> str:
         """What to write for `module.name`. The module may be `builtins`."""
         if (module, name) not in self._imported:
             local = alias or name
             if local in self._taken:
-                local = free_name(f"_{local.lstrip('_')}", self._taken)
+                local = self.private(local)
             self._taken.add(local)
             self._imported[module, name] = local
         return self._imported[module, name]
 
+    def private(self, name: str) -> str:
+        """A name with a leading underscore that nothing else in the module has."""
+        chosen = free_name(f"_{legal_name(f'x_{name}', '')[2:] or 'name'}", self._taken)
+        self._taken.add(chosen)
+        return chosen
+
+    def stand_in(self, name: str) -> str:
+        """Another name for a type, for use inside a class where an attribute of the same name hides it."""
+        self.adopt("__future__", "annotations")
+        if name not in self.stand_ins:
+            self.stand_ins[name] = self.private(class_name(name, "type"))
+        return self.stand_ins[name]
+
     def adopt(self, module: str, name: str) -> None:
-        """Import one of the module's class names, which is never renamed."""
+        """Import under its own name something that no attribute can hide, or one of the module's class names."""
         self._imported[module, name] = name
 
     def imports(self) -> str:
@@ -46,7 +65,7 @@ def _section(module: str) -> int:
     root = module.partition(".")[0]
     if root == "__future__":
         return 0
-    if root in sys.stdlib_module_names:
+    if root in _STANDARD_LIBRARY:
         return 1
     if root.startswith(("agentc_runtime", "pydantic", "typing_extensions")):
         return 2

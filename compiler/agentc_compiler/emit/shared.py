@@ -13,12 +13,13 @@ from agentc_compiler.rendering import render_macro
 def emit_shared(shared: Module) -> EmittedModule:
     module = ModuleWriter(shared)
     models = module.models(without="Deps")
+    fields = {field.python_name: field.type for field in shared.deps_definition.fields}
     needs = render_macro(
         FUNCTIONS,
         "needs",
         protocol_base=module.namespace.use("typing", "Protocol"),
         property=module.namespace.use("builtins", "property"),
-        fields=[(field.python_name, module.annotation(field.type)) for field in shared.deps_definition.fields],
+        fields=[(name, module.annotation_among(fields, type_)) for name, type_ in fields.items()],
     )
     module.blocks.append(needs)
     tools = ToolWriter(module, shared)

@@ -19,9 +19,9 @@ class ToolWriter:
         return [self._tool(tool) for tool in self._owner.tools]
 
     def imported(self) -> list[str]:
-        use, private = self._module.namespace.use, self._module.private_name
+        use = self._module.namespace.use
         modules = (imported.module for imported in self._owner.imports if imported.tools)
-        return [f"*{use(f'..{module}', SHARED_TOOLS, private(f'{module[1:]}_tools'))}" for module in modules]
+        return [f"*{use(f'..{module}', SHARED_TOOLS, f'{module}_tools')}" for module in modules]
 
     def _tool(self, tool: Tool) -> str:
         module, name = self._module, tool.python_name
@@ -53,11 +53,13 @@ class ToolWriter:
         if not module.uses_calls:
             return
         fields, values = [], {}
+        names = {tool.python_name for tool in self._owner.all_tools}
         for tool in self._owner.all_tools:
             args, returns = self._codecs.get(tool.name) or (module.codec(f"{tool.python_name}_args", tool.args), None)
             shape = tool.returns or Shape(JSON)
             returns = returns or module.codec(f"{tool.python_name}_result", shape)
-            record = f"{module.runtime('Call')}[{module.annotation(tool.args.type)}, {module.annotation(shape.type)}]"
+            hints = (module.annotation_among(names, type_) for type_ in (tool.args.type, shape.type))
+            record = f"{module.runtime('Call')}[{', '.join(hints)}]"
             fields.append((tool.python_name, f"{module.namespace.use('builtins', 'list')}[{record}]"))
             values[tool.python_name] = call(module.runtime("finished_calls"), "ctx", f'"{tool.name}"', args, returns)
         block = render_macro(

@@ -1,16 +1,18 @@
 """Collects the functions and constants of one generated module."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from agentc_compiler.emit.header import header
-from agentc_compiler.emit.models import annotation, emit_models, validating_annotation
+from agentc_compiler.emit.models import Hints, annotation, emit_models, stand_in_aliases, validating_annotation
 from agentc_compiler.emit.namespace import Namespace
 from agentc_compiler.ir.agent import Function, Module, Shape
 from agentc_compiler.ir.types import JsonObject, Named, ObjectDefinition, Type
 from agentc_compiler.literals import bracketed, docstring, literal
-from agentc_compiler.names import free_name
 from agentc_compiler.rendering import render
+
+_FIXED_NAMES = ("_Calls", "_calls", "agent", "filters", "tools")
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,12 @@ class ModuleWriter:
         table = source.types
         fields = (f.python_name for d in table.values() if isinstance(d, ObjectDefinition) for f in d.fields)
         self.table = table
-        self.namespace = Namespace([*table, *fields, *(tool.python_name for tool in source.all_tools)])
+        self.namespace = Namespace([*_FIXED_NAMES, *table, *fields, *(tool.python_name for tool in source.all_tools)])
         self.blocks: list[str] = []
         self.loaders: dict[str, Function] = {}
         """The user's functions, by the name of the generated function that imports each."""
         self.uses_calls = False
-        self._names = {"_Calls", "_calls"}
+        self._stand_ins_written: set[str] = set()
 
     def models(self, without: str | None = None) -> str:
         own = dict(self.table)
@@ -41,16 +43,19 @@ class ModuleWriter:
             for name in imported.types:
                 self.namespace.adopt(f"..{imported.module}", name)
                 del own[name]
-        return emit_models([d for name, d in own.items() if name != without], self.table, self.namespace)
+        source = emit_models([d for name, d in own.items() if name != without], self.table, self.namespace)
+        self._stand_ins_written = set(self.namespace.stand_ins)
+        return source
 
     def finish(self, description: str, models: str, *exports: str) -> EmittedModule:
         path = f"{self._source.module}/__init__.py"
+        stand_ins = stand_in_aliases(self.namespace, without=self._stand_ins_written)
         text = render(
             "module.py.jinja",
             docstring=docstring(description),
             imports=self.namespace.imports(),
-            exports=literal([*sorted(self.table), *exports]),
-            blocks=[block for block in [models, *self.blocks] if block],
+            exports=literal(sorted([*self.table, *exports], key=_export_order)),
+            blocks=[block for block in [models, *stand_ins, *self.blocks] if block],
         )
         return EmittedModule(self._source, path, header(path, self._source.span.file.path) + text, self.loaders)
 
@@ -60,10 +65,13 @@ class ModuleWriter:
     def annotation(self, type_: Type) -> str:
         return annotation(type_, self.table, self.namespace)
 
+    def annotation_among(self, attributes: Container[str], type_: Type) -> str:
+        """For use in a class with these attributes."""
+        hints = Hints(self.table, self.namespace, validating=False)
+        return hints.among(attributes).of(type_)
+
     def private_name(self, name: str) -> str:
-        chosen = free_name(f"_{name}", self._names)
-        self._names.add(chosen)
-        return chosen
+        return self.namespace.private(name)
 
     def constant(self, name: str, source: str, annotation: str | None = None) -> str:
         chosen = self.private_name(name.upper())
@@ -89,6 +97,13 @@ class ModuleWriter:
             exact=exact,
         )
         return self.constant(name, source)
+
+
+def _export_order(name: str) -> tuple[int, list[tuple[str, int]]]:
+    """As ruff sorts `__all__`: constants, classes and then the rest, with numbers by their value."""
+    group = 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
+    parts = re.findall(r"([1-9][0-9]{0,99})|(.)", name)
+    return group, [("1", int(number)) if number else (character, 0) for number, character in parts]
 
 
 def call(function: str, /, *arguments: str, **keywords: str | None) -> str:

@@ -55,6 +55,7 @@ class _Writer:
     def __init__(self, table: TypeTable) -> None:
         self._table = table
         self.referenced: list[str] = []
+        self._seen: set[str] = set()
 
     def root(self, type_: Type) -> JsonObject:
         if not isinstance(type_, Named):
@@ -99,7 +100,8 @@ class _Writer:
             case Union(members):
                 return {"anyOf": [self._type(member) for member in members]}
             case Named(name):
-                if name not in self.referenced:
+                if name not in self._seen:
+                    self._seen.add(name)
                     self.referenced.append(name)
                 return {"$ref": f"#/$defs/{quote(name)}"}
             case PythonClass():

@@ -7,7 +7,7 @@ from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.diagnostics.wording import closest
 from agentc_compiler.load import codes
 from agentc_compiler.load.json import parse_json
-from agentc_compiler.load.limits import MAX_FILE_BYTES
+from agentc_compiler.load.limits import MAX_FILE_BYTES, measure_yaml
 from agentc_compiler.load.yaml import parse_yaml
 from agentc_compiler.nodes import Node, Scalar
 from agentc_compiler.source import SourceFile, Span
@@ -21,6 +21,12 @@ class Files:
 
     def read(self, path: str, mention: Span | None = None) -> SourceFile:
         """Read a path given from the project's root. Faults are reported where it was mentioned."""
+        file = self._read(path, mention)
+        if path.lower().endswith((".yaml", ".yml")):
+            measure_yaml(file)
+        return file
+
+    def _read(self, path: str, mention: Span | None) -> SourceFile:
         itself = SourceFile(path).span()
         file = self.root / path
         if "\0" in path or not Path(os.path.realpath(file)).is_relative_to(self.root):
@@ -42,7 +48,7 @@ class Files:
             raise Mistake(codes.MISSING_FILE, mention or itself, message, "check its name and permissions") from None
 
     def text(self, path: str, mention: Span) -> Scalar:
-        return Scalar.whole_file(self.mentioned(path, mention))
+        return Scalar.whole_file(self._read(_from_root(path, mention), mention))
 
     def data(self, path: str, mention: Span) -> Node:
         """The value in a JSON or YAML file."""
@@ -55,11 +61,18 @@ class Files:
 
     def mentioned(self, path: str, mention: Span) -> SourceFile:
         """A file, by its path from the file that mentions it."""
-        joined = Path(mention.file.path).parent / path.replace("\\", "/")
-        return self.read(Path(os.path.normpath(joined)).as_posix(), mention)
+        return self.read(_from_root(path, mention), mention)
+
+
+def _from_root(path: str, mention: Span) -> str:
+    joined = Path(mention.file.path).parent / path.replace("\\", "/")
+    return Path(os.path.normpath(joined)).as_posix()
 
 
 def _missing(file: Path, path: str, mention: Span) -> Mistake:
+    if os.path.lexists(file):
+        message = f"'{path}' is not a file of text, but a folder, a pipe or a link that leads nowhere"
+        return Mistake(codes.MISSING_FILE, mention, message, "put an ordinary file in its place")
     neighbours = [entry.name for entry in file.parent.iterdir() if entry.is_file()] if file.parent.is_dir() else []
     similar = closest(file.name, sorted(neighbours))
     help = f"did you mean '{similar}'?" if similar else "a path starts from the folder of the file that mentions it"

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.load import codes
+from agentc_compiler.load.limits import Meter
 from agentc_compiler.load.tree import TreeBuilder
 from agentc_compiler.load.yaml import plain_value, whole_characters
 from agentc_compiler.nodes import Node, Scalar
@@ -21,6 +22,7 @@ def parse_json(file: SourceFile, report: Report) -> Node | None:
         # The library judges the syntax, which leaves only positions to find. The tree refuses deep nesting.
         with suppress(RecursionError):
             json.loads(file.text, parse_int=str)
+        _measure(file)
         for token in _TOKEN.finditer(file.text):
             _handle(token[0], file.span(*token.span()), tree)
     except json.JSONDecodeError as error:
@@ -31,6 +33,18 @@ def parse_json(file: SourceFile, report: Report) -> Node | None:
     else:
         return tree.root
     return None
+
+
+def _measure(file: SourceFile) -> None:
+    """Refuses a file before the time goes into making its nodes."""
+    meter = Meter(file)
+    for token in _TOKEN.finditer(file.text):
+        if token[0] in "[{":
+            meter.open(token.start())
+        elif token[0] in "]}":
+            meter.close()
+        else:
+            meter.scalar(token.start(), len(token[0]))
 
 
 def _handle(token: str, span: Span, tree: TreeBuilder) -> None:

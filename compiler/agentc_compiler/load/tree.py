@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.load import codes
-from agentc_compiler.load.limits import MAX_EXPANDED_SIZE, MAX_NESTING, VALUE_SIZE
+from agentc_compiler.load.limits import Meter
 from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
 from agentc_compiler.source import Span
 
@@ -15,8 +15,6 @@ class _Open:
     span: Span
     anchor: str | None
     children: list[Node] = field(default_factory=list)
-    size: int = VALUE_SIZE
-    depth: int = 0
 
 
 class TreeBuilder:
@@ -24,21 +22,23 @@ class TreeBuilder:
         self.root: Node | None = None
         self._report = report
         self._open: list[_Open] = []
-        self._anchors: dict[str, tuple[Node, int, int]] = {}
-        self._expanded = 0
+        self._anchors: dict[str, Node] = {}
+        self._meter: Meter | None = None
 
     def scalar(self, node: Scalar, anchor: str | None = None) -> None:
-        self._add(node, VALUE_SIZE + len(node.text), 0, anchor)
+        self._measure(node.span).scalar(node.span.start, len(node.text), anchor)
+        self._add(node, anchor)
 
     def open(self, is_mapping: bool, span: Span, anchor: str | None = None) -> None:
-        self._check_nesting(1, span)
+        self._measure(span).open(span.start, anchor)
         self._open.append(_Open(is_mapping, span, anchor))
 
     def close(self, end: int) -> None:
         done = self._open.pop()
         span = done.span.file.span(done.span.start, end)
         node = self._mapping(done.children, span) if done.is_mapping else Sequence(tuple(done.children), span)
-        self._add(node, done.size, done.depth + 1, done.anchor)
+        self._measure(span).close()
+        self._add(node, done.anchor)
 
     def alias(self, anchor: str, span: Span) -> None:
         if anchor not in self._anchors:
@@ -48,29 +48,20 @@ class TreeBuilder:
                 f"a leading * repeats an earlier value, but no finished value is marked &{anchor}",
                 "if this is text, put it in quotes",
             )
-        node, size, depth = self._anchors[anchor]
-        self._check_nesting(depth, span)
-        self._expanded += size
-        if self._expanded > MAX_EXPANDED_SIZE:
-            message = f"aliases add more than {MAX_EXPANDED_SIZE:,} characters to this file"
-            raise Mistake(codes.TOO_LARGE, span, message, "give what is repeated a name under 'types'")
-        self._add(node, size, depth, None)
+        self._measure(span).alias(span.start, anchor)
+        self._add(self._anchors[anchor], None)
 
-    def _check_nesting(self, added: int, span: Span) -> None:
-        if len(self._open) + added > MAX_NESTING:
-            message = f"this is nested more than {MAX_NESTING} levels deep"
-            raise Mistake(codes.TOO_LARGE, span, message, "move the inner parts to named types")
+    def _measure(self, span: Span) -> Meter:
+        self._meter = self._meter or Meter(span.file)
+        return self._meter
 
-    def _add(self, node: Node, size: int, depth: int, anchor: str | None) -> None:
+    def _add(self, node: Node, anchor: str | None) -> None:
         if anchor:
-            self._anchors[anchor] = node, size, depth
-        if not self._open:
+            self._anchors[anchor] = node
+        if self._open:
+            self._open[-1].children.append(node)
+        else:
             self.root = node
-            return
-        parent = self._open[-1]
-        parent.children.append(node)
-        parent.size += size
-        parent.depth = max(parent.depth, depth)
 
     def _mapping(self, children: list[Node], span: Span) -> Mapping:
         mapping = Mapping({}, {}, span)

@@ -1,6 +1,6 @@
 """Types as pydantic models, written by datamodel-code-generator."""
 
-from agentc_compiler.emit.models.definitions import emit_models
-from agentc_compiler.emit.models.hints import annotation, validating_annotation
+from agentc_compiler.emit.models.definitions import emit_models, stand_in_aliases
+from agentc_compiler.emit.models.hints import Hints, annotation, validating_annotation
 
-__all__ = ["annotation", "emit_models", "validating_annotation"]
+__all__ = ["Hints", "annotation", "emit_models", "stand_in_aliases", "validating_annotation"]

@@ -5,16 +5,11 @@ types of its own.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
-
-from datamodel_code_generator.model import DataModel
-from datamodel_code_generator.model.pydantic_v2 import BaseModel, DataModelField
-from datamodel_code_generator.model.type_alias import TypeAlias, TypeAliasTypeBackport
-from datamodel_code_generator.reference import Reference
-from datamodel_code_generator.types import DataType
+from typing import Literal
 
 import agentc_templates
 from agentc_compiler.emit.models.defaults import Defaults
@@ -34,7 +29,6 @@ from agentc_compiler.ir.types import (
     alternatives,
 )
 from agentc_compiler.literals import bracketed, docstring, literal, string_literal
-from agentc_compiler.names import free_name
 
 _TEMPLATES = Path(agentc_templates.__file__).parent / "models"
 
@@ -44,13 +38,17 @@ def emit_models(definitions: Sequence[Definition], table: TypeTable, namespace: 
     return "\n\n\n".join(_Writer(table, namespace).blocks(in_writing_order(definitions)))
 
 
+def stand_in_aliases(namespace: Namespace, without: Container[str] = ()) -> list[str]:
+    stand_ins = ((name, stand_in) for name, stand_in in namespace.stand_ins.items() if name not in without)
+    return [f"{stand_in}: {namespace.use('typing', 'TypeAlias')} = {name}" for name, stand_in in stand_ins]
+
+
 class _Writer:
     def __init__(self, table: TypeTable, namespace: Namespace) -> None:
         self._table = table
         self._namespace = namespace
         self._hints = Hints(table, namespace)
         self._defaults = Defaults(table, namespace)
-        self._stand_ins: dict[str, str] = {}
         self._factories: dict[str, str] = {}
 
     def blocks(self, definitions: Sequence[Definition]) -> list[str]:
@@ -67,14 +65,12 @@ class _Writer:
             else:
                 blocks.append(self._alias(definition.name, self._hints.of(definition.type), definition.description))
             unwritten.remove(definition.name)
-        stand_ins = [self._alias(stand_in, name) for name, stand_in in self._stand_ins.items()]
-        return [*self._factories.values(), *blocks, *stand_ins]
+        return [*self._factories.values(), *blocks, *stand_in_aliases(self._namespace)]
 
     def _class(self, definition: ObjectDefinition) -> str:
-        attributes = {field.python_name for field in definition.fields}
-        hints = replace(self._hints, refer=lambda name: self._stand_in(name) if name in attributes else name)
+        hints = self._hints.among({field.python_name for field in definition.fields})
         return _render(
-            BaseModel,
+            "class",
             definition.name,
             {field.python_name: self._field_hint(field, hints) for field in definition.fields},
             definition.description,
@@ -83,13 +79,8 @@ class _Writer:
             assignments={field.python_name: self._assignment(field) for field in definition.fields},
         )
 
-    def _stand_in(self, name: str) -> str:
-        """Another name for a type that a field of the same name hides inside its class."""
-        self._postpone_annotations()
-        return self._stand_ins.setdefault(name, f"_{name}_type")
-
     def _postpone_annotations(self) -> None:
-        self._namespace.use("__future__", "annotations")
+        self._namespace.adopt("__future__", "annotations")
 
     def _field_hint(self, field: Field, hints: Hints) -> str:
         if field.refuses_null and NULL in alternatives(field.type, self._table):
@@ -115,14 +106,14 @@ class _Writer:
             return {"default": default}  # Pydantic copies it for each instance.
         # It may use classes that are not defined yet. A lambda would do, but mypy infers too narrow a type for one.
         self._postpone_annotations()
-        name = free_name(f"_default_{field.python_name}", self._factories)
+        name = self._namespace.private(f"default_{field.python_name}")
         returns = annotation(field.type, self._table, self._namespace)
         self._factories[name] = f"def {name}() -> {returns}:\n{indent(f'return {default}', '    ')}"
         return {"default_factory": name}
 
     def _alias(self, name: str, hint: str, description: str | None = None) -> str:
         type_alias = self._namespace.use("typing", "TypeAlias")
-        return _render(TypeAlias, name, {"value": hint}, description, type_alias=type_alias)
+        return _render("alias", name, {"value": hint}, description, type_alias=type_alias)
 
     def _recursive_alias(self, definition: AliasDefinition) -> list[str]:
         """Its value stands in quotes, where nothing can be escaped, so parts that need escapes get names."""
@@ -130,27 +121,41 @@ class _Writer:
 
         def quote(hint: str) -> str:
             if "\\" in hint or "'" in hint:
-                return parts.setdefault(hint, f"_{definition.name}_part{len(parts) + 1}")
+                if hint not in parts:
+                    parts[hint] = self._namespace.private(f"{definition.name}_part{len(parts) + 1}")
+                return parts[hint]
             return hint
 
         hint = replace(self._hints, quote=quote).of(definition.type)
         type_alias = self._namespace.use("typing_extensions", "TypeAliasType")
         alias = _render(
-            TypeAliasTypeBackport, definition.name, {"value": hint}, definition.description, type_alias=type_alias
+            "recursive alias", definition.name, {"value": hint}, definition.description, type_alias=type_alias
         )
         return [*(self._alias(name, part) for part, name in parts.items()), alias]
 
 
 def _render(
-    kind: type[DataModel],
+    kind: Literal["class", "alias", "recursive alias"],
     name: str,
     hints: dict[str, str],
     description: str | None,
     base: str | None = None,
     **template_data: object,
 ) -> str:
+    # Slow to import, and a build that only refuses its input should not wait for it.
+    from datamodel_code_generator.model import DataModel
+    from datamodel_code_generator.model.pydantic_v2 import BaseModel, DataModelField
+    from datamodel_code_generator.model.type_alias import TypeAlias, TypeAliasTypeBackport
+    from datamodel_code_generator.reference import Reference
+    from datamodel_code_generator.types import DataType
+
+    kinds: dict[str, type[DataModel]] = {
+        "class": BaseModel,
+        "alias": TypeAlias,
+        "recursive alias": TypeAliasTypeBackport,
+    }
     template_data["docstring"] = docstring(description) if description and description.strip() else None
-    model = kind(
+    model = kinds[kind](
         reference=Reference(path=name, name=name),
         fields=[DataModelField(name=key, data_type=DataType(type=hint), required=True) for key, hint in hints.items()],
         base_classes=[Reference(path=base, name=base)] if base else None,

@@ -1,7 +1,7 @@
 """Types as annotations."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Container
+from dataclasses import dataclass, replace
 
 from agentc_compiler.emit.namespace import Namespace
 from agentc_compiler.ir.types import (
@@ -68,6 +68,10 @@ class Hints:
     """What to write for the name of a definition."""
     quote: Callable[[str], str] = str
     """What to write for a hint that may hold text from the spec."""
+
+    def among(self, attributes: Container[str]) -> "Hints":
+        """For use in a class with these attributes."""
+        return replace(self, refer=lambda name: self.namespace.stand_in(name) if name in attributes else name)
 
     def of(self, type_: Type) -> str:
         match type_:
