@@ -1,0 +1,61 @@
+"""Second-best forms of a request, for refusals that cannot be foreseen. Each applies at most once to a request."""
+
+import re
+from collections.abc import Mapping
+from typing import cast
+
+from agentc_runtime._http.documents import JsonObject, as_objects
+from agentc_runtime._http.failures import Failure
+from agentc_runtime._providers.anthropic.request import describe_output
+from agentc_runtime._providers.hosted import Body
+
+_ABOUT_THINKING_BLOCKS = re.compile(r"thinking`? block|redacted_thinking")
+_TOO_COMPLEX = re.compile(r"(schema|grammar).{0,40}too (complex|large)|grammar compilation")
+
+
+def concede(body: Body, failure: Failure) -> bool:
+    """Change `body` to meet the host's complaint, and say whether that was possible."""
+    if failure.status != 400:
+        return False
+    complaint = failure.detail.lower()
+    if _ABOUT_THINKING_BLOCKS.search(complaint):
+        return _drop_earlier_thinking(body) or _drop_thinking_budget(body)
+    return bool(_TOO_COMPLEX.search(complaint)) and (_loosen_tools(body) or _describe_format(body))
+
+
+def _drop_earlier_thinking(body: Body) -> bool:
+    """Some models bind a signature to all that came before it, so instructions that change make it void."""
+    turns = cast("list[JsonObject]", body["messages"])
+    kept = [turn | {"content": blocks} for turn in turns if (blocks := _without_thinking(turn))]
+    body["messages"] = kept
+    return kept != turns
+
+
+def _without_thinking(turn: JsonObject) -> list[JsonObject]:
+    return [
+        block for block in as_objects(turn["content"]) if block.get("type") not in ("thinking", "redacted_thinking")
+    ]
+
+
+def _drop_thinking_budget(body: Body) -> bool:
+    """Thinking on a budget cannot begin in the middle of a turn, such as one that another model started."""
+    if "budget_tokens" not in cast("Body", body.get("thinking", {})):
+        return False
+    del body["thinking"]
+    return True
+
+
+def _loosen_tools(body: Body) -> bool:
+    strict = [tool for tool in cast("list[Body]", body.get("tools", [])) if "strict" in tool]
+    for tool in strict:
+        del tool["strict"]
+    return bool(strict)
+
+
+def _describe_format(body: Body) -> bool:
+    output_config = cast("dict[str, Mapping[str, Body]]", body.get("output_config", {}))
+    if "format" not in output_config:
+        return False
+    description = {"type": "text", "text": describe_output(output_config.pop("format")["schema"])}
+    body["system"] = [*cast("list[Body]", body.get("system", [])), description]
+    return True

@@ -1,0 +1,110 @@
+"""From a history, made by any provider, to the turns of a request."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+
+from agentc_runtime._core.messages import (
+    FilePart,
+    ModelMessage,
+    ModelResponse,
+    ProviderData,
+    RequestPart,
+    ResponsePart,
+    RetryPromptPart,
+    SystemPromptPart,
+    TextPart,
+    ThinkingPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from agentc_runtime._core.model import Model
+from agentc_runtime._http.documents import JsonObject, as_objects, parse
+
+_IDENTIFIER = re.compile(r"[A-Za-z0-9_-]{1,128}")
+# Blank text is refused, and without the turn the model would be asked to carry on its own last one.
+_BLANK_PROMPT = "(empty message)"
+
+
+def build_turns(model: Model, history: Sequence[ModelMessage]) -> list[JsonObject]:
+    """Turns that alternate and are never empty. System prompts are left out."""
+    turns: list[tuple[str, list[JsonObject]]] = []
+    for message in history:
+        if isinstance(message, ModelResponse):
+            role, blocks = "assistant", assistant_blocks(model, message)
+        else:
+            role, blocks = "user", _user_blocks(message.parts)
+        if turns and turns[-1][0] == role:
+            turns[-1][1].extend(blocks)
+        elif blocks:
+            turns.append((role, blocks))
+    return [{"role": role, "content": [*blocks]} for role, blocks in turns]
+
+
+def assistant_blocks(model: Model, response: ModelResponse) -> list[JsonObject]:
+    """What is signed or encrypted goes back only to the model that it came from, since others refuse it."""
+    is_own = response.provider == model.provider and response.model_name == model.name
+    blocks: list[JsonObject] = []
+    for part in response.parts:
+        kept = part.provider_data if is_own and part.provider_data else {}
+        blocks += as_objects(kept.get("blocks_before"))
+        blocks += _echo(part, kept)
+    return blocks
+
+
+def _echo(part: ResponsePart, kept: ProviderData) -> Iterator[JsonObject]:
+    match part:
+        case TextPart() if part.content.strip():
+            yield {"type": "text", "text": part.content} | _only(kept, "citations")
+        case ThinkingPart() if "data" in kept:
+            yield {"type": "redacted_thinking", "data": kept["data"]}
+        case ThinkingPart() if "signature" in kept:
+            yield {"type": "thinking", "thinking": part.content, "signature": kept["signature"]}
+        case ToolCallPart():
+            call: JsonObject = {"id": _identifier(part.tool_call_id), "name": _identifier(part.tool_name)}
+            yield {"type": "tool_use", **call, "input": _arguments(part), **_only(kept, "caller", "toolset_name")}
+
+
+def _only(kept: ProviderData, *fields: str) -> JsonObject:
+    return {field: kept[field] for field in fields if field in kept}
+
+
+def _arguments(call: ToolCallPart) -> JsonObject:
+    arguments = parse(call.args_as_json()) if isinstance(call.args, str) else call.args
+    return arguments if isinstance(arguments, dict) else {"invalid_arguments": call.args}
+
+
+def _identifier(text: str) -> str:
+    """A call's id or name in the characters allowed. Texts that differ stay different."""
+    return text if _IDENTIFIER.fullmatch(text) else f"_{hashlib.sha256(text.encode()).hexdigest()[:24]}"
+
+
+def _user_blocks(parts: Sequence[RequestPart]) -> list[JsonObject]:
+    said = [part for part in parts if not isinstance(part, SystemPromptPart)]
+    blocks = [_user_block(part) for part in said if not isinstance(part, UserPromptPart) or part.content.strip()]
+    return [{"type": "text", "text": _BLANK_PROMPT}] if said and not blocks else blocks
+
+
+def _user_block(part: UserPromptPart | FilePart | ToolReturnPart | RetryPromptPart) -> JsonObject:
+    if isinstance(part, UserPromptPart):
+        return {"type": "text", "text": part.content}
+    if isinstance(part, FilePart):
+        return _file_block(part)
+    if part.tool_call_id is None:
+        return {"type": "text", "text": part.model_response()}
+    return {
+        "type": "tool_result",
+        "tool_use_id": _identifier(part.tool_call_id),
+        "content": part.model_response(),
+        "is_error": isinstance(part, RetryPromptPart) or part.outcome in ("failed", "interrupted"),
+    }
+
+
+def _file_block(file: FilePart) -> JsonObject:
+    source: JsonObject = {"type": "url", "url": file.url}
+    if file.data is not None:
+        source = {"type": "base64", "media_type": file.media_type, "data": file.data}
+    if file.media_type.startswith("image/"):
+        return {"type": "image", "source": source}
+    return {"type": "document", "source": source, **({"title": file.name} if file.name else {})}

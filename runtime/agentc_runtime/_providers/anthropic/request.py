@@ -1,0 +1,108 @@
+"""From messages and parameters to the body of a request."""
+
+from collections.abc import Mapping, Sequence
+
+from pydantic_core import to_json
+
+from agentc_runtime._catalog import ModelFacts
+from agentc_runtime._core.messages import ModelMessage, ModelRequest, SystemPromptPart
+from agentc_runtime._core.model import Model, ModelSettings, RequestParameters, ToolDefinition
+from agentc_runtime._providers.anthropic.history import build_turns
+from agentc_runtime._providers.hosted import Body
+from agentc_runtime._providers.schemas import Translation, translate_request
+
+_CACHED = {"cache_control": {"type": "ephemeral"}}
+
+
+def build_request(
+    model: Model, facts: ModelFacts, messages: Sequence[ModelMessage], parameters: RequestParameters
+) -> Body:
+    settings, schema = parameters.settings, parameters.output_schema
+    tool_schemas, output = translate_request(
+        facts.dialect, [tool.parameters for tool in parameters.tools], schema, strict=facts.strict
+    )
+    tools = list(map(_tool, parameters.tools, tool_schemas))
+    output_config: Body = {}
+    if output and output.strict and facts.can_output_natively(has_tools=bool(tools)):
+        output_config["format"] = {"type": "json_schema", "schema": output.schema}
+
+    preamble = [parameters.instructions, *_system_prompts(messages)]
+    # Another server that speaks this protocol may ignore the format without a word.
+    if schema is not None and not (output_config and facts.known):
+        preamble.append(describe_output(schema))
+    system: list[Body] = [{"type": "text", "text": text} for text in preamble if text and text.strip()]
+
+    thinking, effort = _thinking(facts, settings)
+    if effort:
+        output_config["effort"] = effort
+    optional: Body = {
+        "system": system,
+        "tools": tools,
+        "tool_choice": _tool_choice(facts, parameters),
+        "thinking": thinking,
+        "output_config": output_config,
+        "stop_sequences": settings.get("stop"),
+    }
+    body: Body = {
+        "model": model.name,
+        "max_tokens": facts.max_tokens(settings),
+        "messages": build_turns(model, messages),
+        **{name: value for name, value in optional.items() if value},
+        **sampling(facts, settings),
+    }
+    if settings.get("cache"):
+        # One mark follows the conversation. The other ends what all runs of the agent begin with.
+        body |= _CACHED
+        if opening := system or tools:
+            opening[-1] |= _CACHED
+    return body
+
+
+def sampling(facts: ModelFacts, settings: ModelSettings) -> Body:
+    """The sampling settings that the model takes."""
+    rejected = facts.rejected_settings(settings)
+    return {
+        name: value for name, value in settings.items() if name in ("temperature", "top_p") and name not in rejected
+    }
+
+
+def describe_output(schema: Mapping[str, object]) -> str:
+    shown = to_json(schema, fallback=dict).decode()
+    return f"Give your final answer as JSON that satisfies this JSON Schema, and nothing else:\n{shown}"
+
+
+def _system_prompts(messages: Sequence[ModelMessage]) -> list[str]:
+    requests = (message for message in messages if isinstance(message, ModelRequest))
+    return [part.content for request in requests for part in request.parts if isinstance(part, SystemPromptPart)]
+
+
+def _tool(tool: ToolDefinition, schema: Translation) -> Body:
+    definition: Body = {"name": tool.name, "input_schema": schema.schema}
+    if tool.description:
+        definition["description"] = tool.description
+    if schema.strict:
+        definition["strict"] = True
+    return definition
+
+
+def _tool_choice(facts: ModelFacts, parameters: RequestParameters) -> Body | None:
+    if not parameters.tools:
+        return None
+    is_forced = parameters.require_tool_call and facts.can_force_tool(parameters.settings)
+    choice: Body = {"type": "any" if is_forced else "auto"}
+    if parameters.settings.get("parallel_tool_calls") is False:
+        return choice | {"disable_parallel_tool_use": True}
+    return choice if is_forced else None
+
+
+def _thinking(facts: ModelFacts, settings: ModelSettings) -> tuple[Body | None, str | None]:
+    """The `thinking` field, and the effort that goes with it."""
+    spelling = facts.spell_thinking(settings)
+    if spelling is None:
+        return None, None
+    if isinstance(spelling, int):
+        return {"type": "enabled", "budget_tokens": spelling}, None
+    if not facts.is_thinking(settings):
+        return {"type": spelling}, None
+    # Newer models send only the signature of their thinking unless its text is asked for.
+    return {"type": "adaptive", "display": "summarized"}, spelling
