@@ -18,7 +18,7 @@ class DeepSeekModel(ChatModel):
 
 
 class GroqModel(ChatModel):
-    _own_dialect = Dialect(token_limit="max_completion_tokens", cache=None)
+    _own_dialect = Dialect(token_limit="max_completion_tokens", cache=None, stream_options=False)
 
     def _path(self, base_path: str) -> str:
         return f"{base_path.removesuffix('/openai/v1')}/openai/v1/chat/completions"

@@ -52,7 +52,6 @@ class InlineThinking:
         if opening.startswith(_OPEN):
             self._stage = "thinking"
             self._space.clear()
-            self._sink.thinking("inline", "")
             return opening.removeprefix(_OPEN)
         if _OPEN.startswith(opening):
             self._space.append(text.removesuffix(opening))

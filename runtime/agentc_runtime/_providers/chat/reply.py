@@ -108,8 +108,11 @@ def detail_text(detail: JsonObject) -> str:
 def _content(content: JsonValue) -> list[ResponsePart]:
     items = as_objects(content)
     text = as_text(content) or "".join(as_text(item.get("text")) for item in items)
-    if thinking := "".join(map(thinking_text, items)):
-        return [ThinkingPart(thinking, provider_data={"field": "content"}), *split_thinking(text)]
+    thinking = "".join(map(thinking_text, items))
+    signature = "".join(as_text(item.get("signature")) for item in items)
+    if thinking or signature:
+        data: ProviderData = {"field": "content", "signature": signature}
+        return [ThinkingPart(thinking, provider_data=data), *split_thinking(text)]
     return split_thinking(text)
 
 

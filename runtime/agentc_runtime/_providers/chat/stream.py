@@ -60,7 +60,7 @@ class ChatAssembler(Assembler):
         self._one_call = one_call
         self._inline = InlineThinking(sink)
         self._texts: defaultdict[str, list[str]] = defaultdict(list)
-        self._listed_thinking: list[str] = []
+        self._listed_thinking: list[JsonValue] = []
         self._details: list[_Detail] = []
         self._calls: list[_Call] = []
         self._position_of: dict[int | None, int] = {}
@@ -88,7 +88,7 @@ class ChatAssembler(Assembler):
         self._inline.close()
         message: JsonObject = {name: "".join(pieces) for name, pieces in self._texts.items()}
         if self._listed_thinking:
-            message["content"] = [{"thinking": "".join(self._listed_thinking)}, {"text": message.get("content")}]
+            message["content"] = [*self._listed_thinking, {"text": message.get("content")}]
         message["reasoning_details"] = [detail.document() for detail in self._details]
         message["tool_calls"] = [call.document() for call in self._calls]
         return {"choices": [{"message": self._signed | message, "finish_reason": self._finish}], "usage": self._usage}
@@ -123,10 +123,11 @@ class ChatAssembler(Assembler):
             self._texts["content"].append(text)
             self._inline.add(text)
         for item in as_objects(content):
-            if thinking := thinking_text(item):
-                self._listed_thinking.append(thinking)
-                self._sink.thinking("thinking", thinking)
-            self._add_content(as_text(item.get("text")))
+            if "thinking" in item:
+                self._listed_thinking.append(item)
+                self._sink.thinking("thinking", thinking_text(item))
+            else:
+                self._add_content(as_text(item.get("text")))
 
     def _add_call(self, piece: JsonObject) -> None:
         function = as_object(piece.get("function"))

@@ -100,10 +100,13 @@ def _assistant_turn(response: ModelResponse, dialect: Dialect, *, is_own: bool) 
 
 def _reasoning(part: ThinkingPart, text: str) -> JsonObject:
     """Reasoning goes back in the field that it came in."""
-    field = as_text((part.provider_data or {}).get("field"))
+    data = part.provider_data or {}
+    field = as_text(data.get("field"))
     if field != "content":
         return {field: part.content} if field else {}
     thinking: JsonObject = {"type": "thinking", "thinking": [{"type": "text", "text": part.content}]}
+    if signature := data.get("signature"):
+        thinking["signature"] = signature
     return {"content": [thinking, {"type": "text", "text": text}] if text else [thinking]}
 
 
