@@ -21,6 +21,7 @@ class ModelFacts:
     """Whether the model itself is in the table. If not, these are the facts of its provider."""
     context_window: int | None = None
     max_output_tokens: int | None = None
+    least_max_tokens: int = 1
     default_max_tokens: int | None = None
     """Only where the protocol demands a limit in every request, which a thinking budget must then stay below."""
 
@@ -40,7 +41,6 @@ class ModelFacts:
 
     forced_tools: Literal["always", "unless thinking", "never"] = "always"
     max_tools: int | None = None
-    max_tool_name: int = 64
 
     native_output: bool = True
     native_with_tools: bool = True

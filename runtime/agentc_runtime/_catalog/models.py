@@ -33,7 +33,7 @@ _OPENAI_MODELS = _table(
         "gpt-4o-2024-05-13 gpt-4-turbo": replace(_GPT_4, max_output_tokens=4096, native_output=False, strict=False),
         "gpt-4.1 gpt-4.1-mini": replace(_GPT_4, context_window=1_000_000, max_output_tokens=32_768),
         "gpt-4.1-nano": replace(_GPT_4, context_window=1_000_000, max_output_tokens=32_768, web_search=False),
-        "o3 o3-pro o4-mini": _O_SERIES,
+        "o3 o3-pro o4-mini": replace(_O_SERIES, lacks=("stop",)),
         "o1": replace(_O_SERIES, web_search=False),
         "o3-mini": replace(_O_SERIES, images=False, pdfs=False, web_search=False),
         "gpt-5 gpt-5-mini gpt-5-nano gpt-5-codex gpt-5.1-codex": _GPT_5,
@@ -45,8 +45,10 @@ _OPENAI_MODELS = _table(
         "gpt-5.4-pro gpt-5.5-pro": replace(_GPT_PRO, context_window=1_000_000, deferred_tools=True),
         "gpt-5.5": replace(_GPT_5_6, context_window=1_000_000, tools_while_thinking=True),
         "gpt-5.6 gpt-5.6-sol gpt-5.6-terra gpt-5.6-luna": _GPT_5_6,
-        "gpt-6-sol gpt-6-luna gpt-6.1-terra": _GPT_6,
-        "gpt-6-astra gpt-6.1-sol gpt-6.2-sol gpt-6.2-astra gpt-6.3-astra": replace(_GPT_6, thinking_levels=_WORDS),
+        "gpt-6-sol gpt-6.1-terra": _GPT_6,
+        "gpt-6-luna": replace(_GPT_6, lacks=("stop",)),
+        "gpt-6-astra gpt-6.1-sol gpt-6.2-sol gpt-6.2-astra": replace(_GPT_6, thinking_levels=_WORDS),
+        "gpt-6.3-astra": replace(_GPT_6, thinking_levels=_WORDS, lacks=("stop",)),
     }
 )
 
@@ -58,7 +60,6 @@ _MESSAGES = ModelFacts(
     lacks=("seed",),
     # Adaptive thinking allows a forced call, but the model then skips its thinking.
     forced_tools="unless thinking",
-    max_tool_name=128,
     dialect="anthropic",
 )
 _CLAUDE = replace(_MESSAGES, default_max_tokens=21_333, max_temperature=1, web_search=True)
@@ -108,7 +109,6 @@ _GOOGLE = ModelFacts(
     thinking_style="level",
     thinking_levels={"off": "MINIMAL", **_LEVELS},
     max_stop_texts=5,
-    max_tool_name=128,
     dialect="gemini",
     web_search=True,
 )
@@ -166,7 +166,7 @@ def facts_for(provider: str, name: str) -> ModelFacts:
     match provider:
         case "openai":
             facts = _find(_OPENAI_MODELS, name) or replace(_OPENAI, prefers_native=False)
-            return replace(facts, lacks=("stop", "seed"), tools_while_thinking=True)
+            return replace(facts, lacks=("stop", "seed"), least_max_tokens=16, tools_while_thinking=True)
         case "openai-chat":
             return _on_chat(name)
         case "azure":
@@ -189,8 +189,7 @@ def _on_chat(name: str) -> ModelFacts:
     facts = _find(_OPENAI_MODELS, name)
     if facts is None:
         return _COMPATIBLE
-    lacks = ("stop",) if name.startswith(("o3", "o4")) and not name.startswith("o3-mini") else ()
-    return replace(facts, lacks=lacks, max_stop_texts=4, max_tools=128, web_search=False, deferred_tools=False)
+    return replace(facts, max_stop_texts=4, max_tools=128, web_search=False, deferred_tools=False)
 
 
 def _find(table: dict[str, ModelFacts], name: str) -> ModelFacts | None:

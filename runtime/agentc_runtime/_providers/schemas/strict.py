@@ -170,8 +170,7 @@ class OpenAIWriter(_StrictWriter):
             if field.get("default") is None:
                 # The model would have to make up a value where it has none.
                 raise Inexpressible(f"the field '{name}', which may be left out but has no default and cannot be null")
-            self._demands_nested_default |= bool(field["default"]) and isinstance(field["default"], list)
-            self._demands_nested_default |= isinstance(field["default"], dict)
+            self._demands_nested_default |= isinstance(field["default"], dict | list) and field["default"] != []
         return written | {"required": list(fields)}
 
     def _takes_null(self, schema: Mapping[str, Any] | bool, seen: set[str]) -> bool:

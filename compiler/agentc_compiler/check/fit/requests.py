@@ -1,0 +1,53 @@
+"""Tools and output modes that a model cannot do."""
+
+from agentc_compiler.check.fit import codes
+from agentc_compiler.check.fit.entry import Entry
+from agentc_compiler.diagnostics import Report
+from agentc_compiler.ir.agent import Agent
+from agentc_compiler.load.agent_spec import AgentSpec
+from agentc_runtime._providers.schemas import translate
+
+_LET_AGENTC_CHOOSE = "remove 'output_mode', and agentc chooses a way that works"
+
+
+def check_request(entry: Entry, agent: Agent, spec: AgentSpec, report: Report) -> None:
+    facts, output = entry.facts, agent.output
+    mode = facts.auto_output_mode(has_tools=bool(agent.all_tools)) if output.mode == "auto" else output.mode
+    tool_count = len(agent.all_tools) + (len(output.options) if mode == "tool" else 0)
+    if facts.max_tools and tool_count > facts.max_tools:
+        message = f"{entry.id} takes at most {facts.max_tools} tools, and this agent would send {tool_count}"
+        span = spec.key_span("tools") if spec.has("tools") else entry.written.span("name")
+        report.error(codes.MODEL_LIMIT, span, message, f"remove {tool_count - facts.max_tools} of them")
+    if tool_count and not facts.can_use_tools(entry.settings):
+        message = f"{entry.id} cannot call tools while it thinks"
+        help = f"write 'openai:{entry.id.partition(':')[2]}', which can"
+        report.error(codes.TOOLS_WHILE_THINKING, entry.written.span("name"), message, help)
+    if output.mode == "native" and (obstacle := _against_native(entry, agent)):
+        # A model that is not in the table may do more than its provider is known for.
+        say = report.error if facts.known else report.warning
+        say(codes.NO_NATIVE_OUTPUT, spec.span("output_mode"), f"{entry.id} {obstacle}", _LET_AGENTC_CHOOSE)
+    if output.mode == "tool" and not facts.can_force_tool(entry.settings):
+        _warn_of_unforced_tool(entry, spec, report)
+
+
+def _against_native(entry: Entry, agent: Agent) -> str | None:
+    facts = entry.facts
+    if not facts.native_output:
+        return "has no native output"
+    if not facts.can_output_natively(has_tools=bool(agent.all_tools)):
+        return "has no native output for an agent with tools"
+    if facts.dialect == "openai":
+        return None  # It takes any schema, if not always strictly.
+    obstacle = translate(agent.output.tagged_schema or agent.output.options[0].schema, facts.dialect).obstacle
+    return obstacle and f"has no native output for a type that has {obstacle}"
+
+
+def _warn_of_unforced_tool(entry: Entry, spec: AgentSpec, report: Report) -> None:
+    facts = entry.facts
+    if not facts.known and entry.settings.get("thinking", "off") == "off":
+        return
+    when = " while it thinks" if facts.forced_tools == "unless thinking" else ""
+    message = f"{entry.id} cannot be made to call the output tool{when}, so it may answer in plain text"
+    can_stop_thinking = when and "off" in facts.thinking_levels
+    help = "set 'thinking: off'" if can_stop_thinking else _LET_AGENTC_CHOOSE
+    report.warning(codes.UNFORCED_OUTPUT, spec.span("output_mode"), message, help)
