@@ -2,14 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable
-from functools import cache
-from types import UnionType
-from typing import Literal, Required, Union, get_args, get_origin
-
-from typing_extensions import get_type_hints, is_typeddict
 
 from support.model_server import Reply, Stream, events
+from support.sdk_types import assert_conforms
 
 
 def text(content, **more):
@@ -83,7 +78,7 @@ def assert_valid_request(request):
     if request.headers["anthropic-version"] == "2023-06-01":
         # The SDK describes only the version that removed these.
         body = {name: value for name, value in body.items() if name not in ("temperature", "top_p", "top_k")}
-    assert _conforms(body, MessageCreateParamsStreaming | MessageCreateParamsNonStreaming), body
+    assert_conforms(body, MessageCreateParamsStreaming | MessageCreateParamsNonStreaming)
     calls, role = [], None
     for turn in body["messages"]:
         blocks = turn["content"]
@@ -93,28 +88,3 @@ def assert_valid_request(request):
         assert [block.get("tool_use_id") for block in blocks[: len(calls)]] == calls
         calls, role = [block["id"] for block in blocks if block["type"] == "tool_use"], turn["role"]
         assert all(re.fullmatch(r"[A-Za-z0-9_-]+", call) for call in calls)
-
-
-@cache
-def _fields(typed_dict):
-    hints = get_type_hints(typed_dict, include_extras=True)
-    return get_type_hints(typed_dict), {name for name, hint in hints.items() if get_origin(hint) is Required}
-
-
-def _conforms(value, hint):
-    origin, arguments = get_origin(hint), get_args(hint)
-    if is_typeddict(hint):
-        fields, required = _fields(hint)
-        has_keys = isinstance(value, dict) and required <= value.keys() <= fields.keys()
-        return has_keys and all(_conforms(item, fields[name]) for name, item in value.items())
-    if origin in (Union, UnionType):
-        return any(_conforms(value, option) for option in arguments)
-    if origin is Literal:
-        return value in arguments
-    if origin is dict:
-        return isinstance(value, dict) and all(_conforms(item, arguments[1]) for item in value.values())
-    if origin is not None:
-        return (
-            isinstance(value, list) and issubclass(origin, Iterable) and all(_conforms(v, arguments[0]) for v in value)
-        )
-    return isinstance(value, hint)
