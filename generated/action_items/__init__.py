@@ -6,7 +6,7 @@ from typing import TypeAlias
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
 
-__all__ = ["Action", "Deps", "Output", "agent"]
+__all__ = ["Action", "Deps", "Output", "PartialAction", "PartialOutput", "agent"]
 
 
 class Action(Model):
@@ -19,6 +19,16 @@ class Deps(Model, extra="forbid"):
 
 
 Output: TypeAlias = list[Action]
+
+
+class PartialAction(Model):
+    """`Action` as far as it is written."""
+
+    owner: str | None = None
+    task: str | None = None
+
+
+PartialOutput: TypeAlias = list[PartialAction]
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
@@ -46,7 +56,7 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
-agent: rt.Agent[Deps, Output, str] = rt.Agent(
+agent: rt.Agent[Deps, Output, str, PartialOutput] = rt.Agent(
     name="action_items",
     models=[rt.ModelEntry("ollama:qwen3")],
     deps=_DEPS,
@@ -58,6 +68,7 @@ agent: rt.Agent[Deps, Output, str] = rt.Agent(
                 codec=_OUTPUT,
                 schema=_OUTPUT_SCHEMA,
                 wrapped=True,
+                partial=list[PartialAction],
             ),
         ],
         mode="auto",

@@ -8,7 +8,18 @@ from agentc_runtime.compiled import filters
 from agentc_runtime.compiled.values import Date, ExactDecimal, Limits, Model
 from pydantic import Field
 
-__all__ = ["Deps", "Invoice", "Line", "Output", "Unreadable", "agent"]
+__all__ = [
+    "Deps",
+    "Invoice",
+    "Line",
+    "Output",
+    "PartialInvoice",
+    "PartialLine",
+    "PartialOutput",
+    "PartialUnreadable",
+    "Unreadable",
+    "agent",
+]
 
 
 class Line(Model):
@@ -40,6 +51,35 @@ class Deps(Model, extra="forbid"):
 
 
 Output: TypeAlias = Invoice | Unreadable
+
+
+class PartialLine(Model):
+    """`Line` as far as it is written."""
+
+    description: str | None = None
+    amount: ExactDecimal | None = None
+
+
+class PartialInvoice(Model):
+    """`Invoice` as far as it is written."""
+
+    number: str | None = None
+    supplier: str | None = None
+    issued: Date | None = None
+    due: Date | None = None
+    currency: str | None = None
+    lines: list[PartialLine] | None = None
+    tax: ExactDecimal | None = None
+    total: ExactDecimal | None = None
+
+
+class PartialUnreadable(Model):
+    """`Unreadable` as far as it is written."""
+
+    reason: str | None = None
+
+
+PartialOutput: TypeAlias = PartialInvoice | PartialUnreadable
 
 
 _DESCRIPTION = "Reads the text of an invoice into fields whose sums add up."
@@ -186,7 +226,7 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
-agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput] = rt.OptionalDepsAgent(
     name="invoice_extraction",
     description=_DESCRIPTION,
     models=[rt.ModelEntry("ollama:qwen3")],
@@ -201,6 +241,7 @@ agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
                 codec=_INVOICE,
                 schema=_INVOICE_SCHEMA,
                 kind="Invoice",
+                partial=PartialInvoice,
             ),
             rt.OutputOption(
                 tool_name="final_result_Unreadable",
@@ -208,6 +249,7 @@ agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
                 codec=_UNREADABLE,
                 schema=_UNREADABLE_SCHEMA,
                 kind="Unreadable",
+                partial=PartialUnreadable,
             ),
         ],
         schema=_OUTPUT_SCHEMA,

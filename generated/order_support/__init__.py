@@ -17,6 +17,7 @@ __all__ = [
     "Order",
     "OrderId",
     "Output",
+    "PartialOutput",
     "agent",
 ]
 
@@ -53,6 +54,13 @@ class ListOrdersArgs(Model, extra="forbid"):
 
 class CancelOrderArgs(Model, extra="forbid"):
     order_id: OrderId
+
+
+class PartialOutput(Model):
+    """`Output` as far as it is written."""
+
+    reply: str | None = None
+    needs_person: bool | None = None
 
 
 _DESCRIPTION = "Answers a signed-in customer's questions about their orders, and cancels those not yet shipped."
@@ -202,7 +210,7 @@ def _calls(ctx: rt.RunContext[Deps]) -> _Calls:
     )
 
 
-agent: rt.Agent[Deps, Output, str] = rt.Agent(
+agent: rt.Agent[Deps, Output, str, PartialOutput] = rt.Agent(
     name="order_support",
     description=_DESCRIPTION,
     models=[rt.ModelEntry("ollama:qwen3")],
@@ -234,7 +242,14 @@ agent: rt.Agent[Deps, Output, str] = rt.Agent(
         ),
     ],
     output=rt.StructuredOutput(
-        options=[rt.OutputOption(tool_name="final_result", codec=_OUTPUT, schema=_OUTPUT_SCHEMA)],
+        options=[
+            rt.OutputOption(
+                tool_name="final_result",
+                codec=_OUTPUT,
+                schema=_OUTPUT_SCHEMA,
+                partial=PartialOutput,
+            ),
+        ],
         mode="auto",
     ),
     end_strategy="graceful",

@@ -7,7 +7,7 @@ from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Limits, Model
 from pydantic import Field
 
-__all__ = ["Deps", "Input", "Output", "agent"]
+__all__ = ["Deps", "Input", "Output", "PartialOutput", "agent"]
 
 
 class Deps(Model, extra="forbid"):
@@ -30,6 +30,14 @@ class Output(Model):
     )
     team: Literal["billing", "technical", "account", "security"]
     priority: Literal["low", "normal", "high", "urgent"]
+
+
+class PartialOutput(Model):
+    """`Output` as far as it is written."""
+
+    summary: str | None = None
+    team: Literal["billing", "technical", "account", "security"] | None = None
+    priority: Literal["low", "normal", "high", "urgent"] | None = None
 
 
 _DESCRIPTION = "Sends a support ticket to the right team, with a priority."
@@ -96,7 +104,7 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
-agent: rt.OptionalDepsAgent[Deps, Output, Input] = rt.OptionalDepsAgent(
+agent: rt.OptionalDepsAgent[Deps, Output, Input, PartialOutput] = rt.OptionalDepsAgent(
     name="ticket_triage",
     description=_DESCRIPTION,
     models=[rt.ModelEntry("ollama:qwen3")],
@@ -106,7 +114,14 @@ agent: rt.OptionalDepsAgent[Deps, Output, Input] = rt.OptionalDepsAgent(
     prompt=_prompt,
     instructions=[_instructions],
     output=rt.StructuredOutput(
-        options=[rt.OutputOption(tool_name="final_result", codec=_OUTPUT, schema=_OUTPUT_SCHEMA)],
+        options=[
+            rt.OutputOption(
+                tool_name="final_result",
+                codec=_OUTPUT,
+                schema=_OUTPUT_SCHEMA,
+                partial=PartialOutput,
+            ),
+        ],
         mode="auto",
         checks=[rt.Assertion(_check_output)],
     ),

@@ -34,6 +34,7 @@ from agentc_runtime._core.messages import (
 )
 from agentc_runtime._core.model import Model, ModelSettings, RequestParameters, ToolDefinition
 from agentc_runtime._core.usage import Usage
+from agentc_runtime._files import File
 
 if TYPE_CHECKING:
     from agentc_runtime._core.events import (
@@ -63,6 +64,7 @@ __all__ = [
     "AgentRun",
     "CallToolsNode",
     "End",
+    "File",
     "FilePart",
     "FinalResultEvent",
     "Model",

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, nullcontext
+from contextlib import AbstractAsyncContextManager
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypedDict, Unpack
 
@@ -19,6 +19,8 @@ from agentc_runtime._core.output import OutputSpec
 from agentc_runtime._core.run import Run
 from agentc_runtime._core.tools import Tool
 from agentc_runtime._core.usage import Limits, Retries
+from agentc_runtime._files import File, file_parts, reading_paths
+from agentc_runtime._tracing import observer_for
 
 if TYPE_CHECKING:
     import httpx
@@ -34,6 +36,7 @@ PartialT_co = TypeVar("PartialT_co", covariant=True, default=Any)
 _DEFAULT_RETRIES = Retries()
 _DEFAULT_LIMITS = Limits()
 _CONVERSATION_ID = Codec(str)
+_FILES = Codec(list[File])
 _METADATA = Codec(dict[str, JsonValue])
 
 
@@ -52,6 +55,8 @@ class RunOptions(TypedDict, total=False):
     model: Model | str | None
     """Replaces the spec's models."""
     history: Iterable[ModelMessage] | None
+    attachments: Iterable[File] | None
+    """Sent with the prompt, after any files in the input."""
     conversation_id: str | None
     metadata: Mapping[str, JsonValue] | None
     http_client: "httpx.AsyncClient | None"
@@ -116,7 +121,7 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co]):
         self, prompt: PromptT, *, deps: DepsT, **options: Unpack[RunOptions]
     ) -> AbstractAsyncContextManager[AgentRun[OutputT_co], None]:
         """Steps through a run: `async with agent.iter(...) as run: async for node in run`."""
-        return nullcontext(self._start(prompt, deps, options))
+        return self._start(prompt, deps, options)
 
     def stream(
         self, prompt: PromptT, *, deps: DepsT, **options: Unpack[RunOptions]
@@ -135,16 +140,21 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co]):
             self._validated("conversation_id", _CONVERSATION_ID, conversation_id)
         if metadata := options.get("metadata"):
             metadata = self._validated("metadata", _METADATA, {**metadata})
+        given = self._validated_prompt(prompt)
+        attachments = options.get("attachments")
+        files = self._validated("attachments", _FILES, list(attachments)) if attachments else []
         run = Run(
             self._config,
             self._choose_models(options.get("model")),
             deps=self._validated("deps", self._deps, self._default_deps() if deps is None else deps),
-            prompt=self._validated_prompt(prompt),
+            prompt=given,
+            files=file_parts([given, files]),
             history=options.get("history") or (),
             conversation_id=conversation_id,
             metadata=metadata or {},
             http_client=options.get("http_client"),
         )
+        run.observer = observer_for(self.name, run)
         return AgentRun(run)
 
     def _default_deps(self) -> object:
@@ -203,7 +213,7 @@ class OptionalDepsAgent(Agent[DepsT, OutputT_co, PromptT, PartialT_co]):
         self, prompt: PromptT, *, deps: DepsT | None = None, **options: Unpack[RunOptions]
     ) -> AbstractAsyncContextManager[AgentRun[OutputT_co], None]:
         """Steps through a run: `async with agent.iter(...) as run: async for node in run`."""
-        return nullcontext(self._start(prompt, deps, options))
+        return self._start(prompt, deps, options)
 
     def stream(
         self, prompt: PromptT, *, deps: DepsT | None = None, **options: Unpack[RunOptions]
@@ -254,11 +264,12 @@ def takes_input(agent: Agent[Any, Any, Any]) -> bool:
     return agent._input is not None
 
 
-def parse_input(agent: Agent[Any, Any, T], json_text: str) -> T:
-    """The agent's `Input` from JSON, or `InvalidValue`."""
+def parse_input(agent: Agent[Any, Any, T], json_text: str, *, paths: bool = False) -> T:
+    """The agent's `Input` from JSON, or `InvalidValue`. With `paths`, the JSON may name files on this machine."""
     if agent._input is None:
         raise TypeError(f"Agent '{agent.name}' takes text, not an input.")
-    return agent._input.parse(json_text)
+    with reading_paths(paths):
+        return agent._input.parse(json_text)
 
 
 def dump_output(agent: Agent[Any, T, Any], output: T) -> JsonValue:

@@ -7,7 +7,6 @@ from agentc_compiler.build.output_folder import OutputFolder
 from agentc_compiler.build.staging import one_build_at_a_time
 from agentc_compiler.diagnostics import Diagnostic, Report
 from agentc_compiler.load.project import Project
-from agentc_compiler.typecheck import typecheck
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ def build(project: Project, *, with_mypy: bool) -> Outcome:
         folder = OutputFolder(project, compilation)
         changed = folder.update(report)
     if with_mypy:
-        typecheck(project, folder.current_modules(), report)
+        _typecheck(project, folder, report)
     return Outcome(compilation, report.diagnostics, changed)
 
 
@@ -35,5 +34,12 @@ def check(project: Project) -> Outcome:
     compilation = compile_project(project, report)
     folder = OutputFolder(project, compilation)
     folder.report_stale(report)
-    typecheck(project, folder.current_modules(), report)
+    _typecheck(project, folder, report)
     return Outcome(compilation, report.diagnostics)
+
+
+def _typecheck(project: Project, folder: OutputFolder, report: Report) -> None:
+    if modules := folder.current_modules():
+        from agentc_compiler.typecheck import typecheck  # As slow to import as the stages before it.
+
+        typecheck(project, modules, report)

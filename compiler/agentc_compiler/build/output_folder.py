@@ -9,9 +9,9 @@ from agentc_compiler.build import codes
 from agentc_compiler.build.compilation import Compilation
 from agentc_compiler.build.staging import Staging
 from agentc_compiler.diagnostics import Report
+from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.header import generated_from
 from agentc_compiler.emit.package import PACKAGE_FILE, package_files
-from agentc_compiler.emit.writer import EmittedModule
 from agentc_compiler.load.project import Project
 from agentc_compiler.source import SourceFile, Span
 

@@ -1,7 +1,6 @@
 """Checks a whole spec."""
 
 import re
-from pathlib import PurePosixPath
 
 from agentc_compiler.check import codes
 from agentc_compiler.check.checked import CheckedAgent
@@ -12,11 +11,11 @@ from agentc_compiler.check.shared import SharedFiles
 from agentc_compiler.check.signatures import Signatures
 from agentc_compiler.check.tools import check_tools
 from agentc_compiler.diagnostics import Report
-from agentc_compiler.ir.types import STRING
+from agentc_compiler.ir.types import FILE, STRING, ObjectDefinition, reachable
+from agentc_compiler.literals import INVISIBLE
 from agentc_compiler.load.agent_spec import AgentSpec, PromptedSpec
 from agentc_compiler.load.codes import MISSING_KEY
 from agentc_compiler.load.files import Files
-from agentc_compiler.names import legal_name
 
 _LONGEST_NAME = 60
 
@@ -24,8 +23,8 @@ _LONGEST_NAME = 60
 def check_agent(spec: AgentSpec, files: Files, shared: SharedFiles, report: Report) -> CheckedAgent:
     """The result is whole only if the report has no errors."""
     errors = report.error_count
-    name, module = agent_names(spec)
-    if not name.strip() or len(name) > _LONGEST_NAME or not name.isprintable() or "{{" in name:
+    name, module = spec.names
+    if not name.strip() or len(name) > _LONGEST_NAME or INVISIBLE.search(name) or "{{" in name:
         message = f"an agent's name is plain text of 1 to {_LONGEST_NAME} characters"
         report.error(codes.INVALID_NAME, spec.span("name"), message, "set 'name' to a short one, such as order-help")
     check_models(spec, report)
@@ -59,16 +58,13 @@ def check_agent(spec: AgentSpec, files: Files, shared: SharedFiles, report: Repo
 def _check_input_is_used(agent: CheckedAgent, report: Report) -> None:
     shown = [agent.prompt, *agent.instructions, *agent.system_prompt]
     if agent.prompt and not any(template and "input" in template.uses for template in shown):
-        field = next((key.text for key, _ in agent.spec.input or ()), None)
+        table = agent.declarations.table
+        fields = definition.fields if isinstance(definition := table["Input"], ObjectDefinition) else ()
+        # Files are sent whether or not the prompt mentions them.
+        field = next((field.name for field in fields if FILE not in reachable([field.type], table)), None)
         if field and not re.search(r"\{\w|input\.", agent.spec.prompt.text if agent.spec.prompt else ""):
             message = "the prompt uses none of the input, so the model never sees it"
             report.warning(codes.UNUSED_INPUT, agent.spec.span("prompt"), message, f"add {{{{ input.{field} }}}}")
-
-
-def agent_names(spec: AgentSpec) -> tuple[str, str]:
-    """The agent's name, and that of its module."""
-    name = spec.name.text if spec.name else PurePosixPath(spec.span().file.path).stem
-    return name, legal_name(name, "agent")
 
 
 def _check_prompt(spec: AgentSpec, report: Report) -> None:

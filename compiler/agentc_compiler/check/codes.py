@@ -120,3 +120,9 @@ UNMET_NEED = Code(
     right="imports: [_shop.yaml]\ndeps:\n  customer_id: string",
     files={"specs/_shop.yaml": "deps: {customer_id: string}"},
 )
+MISPLACED_TYPE = Code(
+    "misplaced-type",
+    "A `file` is sent to the model with the prompt, so it can stand only under `input`.",
+    wrong="deps:\n  scan: file",
+    right="input:\n  scan: file\nprompt: Read the attached scan.",
+)

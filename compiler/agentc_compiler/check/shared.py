@@ -33,13 +33,14 @@ class SharedFiles:
     def imports_of(self, spec: ModuleSpec, report: Report) -> Imports:
         """The mistakes of an imported file are added to `report`, since they stop its users too."""
         found: dict[str, tuple[CheckedShared, Scalar]] = {}
+        owners: dict[str, str] = {}
         whole = spec.imports is not None or not spec.has("imports")
         for entry in spec.imports or ():
             try:
                 shared = self._import(entry, report)
                 for each in [*(each for each, _ in shared.declarations.imports.files), shared] if shared else ():
                     if each.path not in found:
-                        _refuse_clashes(each, [other for other, _ in found.values()], entry)
+                        _claim_names(each, owners, entry)
                         found[each.path] = each, entry
                 whole &= shared is not None and _is_whole(shared)
             except Mistake as mistake:
@@ -95,14 +96,9 @@ def _is_whole(shared: CheckedShared) -> bool:
     return shared.declarations.imports.whole and not unreadable
 
 
-def _refuse_clashes(shared: CheckedShared, earlier: list[CheckedShared], entry: Scalar) -> None:
-    names = _names(shared)
-    for other in earlier:
-        if clash := next((name for name in _names(other) if name in names), None):
-            message = f"both {other.path} and {shared.path} define the {clash}"
-            raise Mistake(codes.NAME_CLASH, entry.span, message, "rename one, or have one file import the other")
-
-
-def _names(shared: CheckedShared) -> dict[str, None]:
+def _claim_names(shared: CheckedShared, owners: dict[str, str], entry: Scalar) -> None:
     tools = (f"tool '{tool.python_name}'" for tool in shared.declarations.tools)
-    return dict.fromkeys([*tools, *(f"type '{name}'" for name in [*shared.declarations.named, *shared.definitions])])
+    for name in [*tools, *(f"type '{name}'" for name in [*shared.declarations.named, *shared.definitions])]:
+        if (owner := owners.setdefault(name, shared.path)) != shared.path:
+            message = f"both {owner} and {shared.path} define the {name}"
+            raise Mistake(codes.NAME_CLASH, entry.span, message, "rename one, or have one file import the other")

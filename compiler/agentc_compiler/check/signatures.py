@@ -4,7 +4,7 @@ from agentc_compiler.check import codes
 from agentc_compiler.check.checked import Declarations, Imports, ToolSignature, Typed
 from agentc_compiler.check.definitions import Definitions
 from agentc_compiler.check.schemas import import_schema
-from agentc_compiler.check.type_uses import TypeUse, check_uses, endless_types
+from agentc_compiler.check.type_uses import TypeUse, check_places, check_uses, endless_types
 from agentc_compiler.check.types import TypeResolver
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.ir.types import (
@@ -44,25 +44,31 @@ class Signatures:
             self._definitions.adopt(shared.definitions)
             self._types.named |= shared.declarations.named
         self._types.declare(spec.types or Entries())
+        self._uses_by_key: list[tuple[str, list[TypeUse]]] = [("types", self._types.take_uses())]
         schema = spec.deps_schema if isinstance(spec, AgentSpec) else None
-        self._deps = self._edge(self._arguments("Deps", spec, "deps", spec.deps, schema))
+        self._deps = self._edge("deps", self._arguments("Deps", spec, "deps", spec.deps, schema))
 
     def input(self, spec: AgentSpec) -> Typed | None:
-        return self._edge(self._arguments("Input", spec, "input", spec.input, None)) if spec.has("input") else None
+        if not spec.has("input"):
+            return None
+        return self._edge("input", self._arguments("Input", spec, "input", spec.input, None))
 
     def output(self, spec: AgentSpec) -> Typed:
-        return self._edge(self._output(spec))
+        return self._edge("output", self._output(spec))
 
     def finish(self) -> Declarations:
         entries = list(self._spec.tools or ())
         python_names = field_names(key.text for key, _ in entries)
         tools = [self._tool(key.text, python_names[key.text], tool) for key, tool in entries]
-        check_uses(self._types.uses, self._table, self._report)
+        check_uses([use for _, uses in self._uses_by_key for use in uses], self._table, self._report)
+        for key, uses in self._uses_by_key[1:]:
+            check_places(uses, key, self._table, self._report)
         self._check_declared()
         named = {key.text: self._types.named[key.text] for key, _ in self._spec.types or ()}
         return Declarations(self._imports, self._table, named, self._types.classes, self._deps, tools)
 
-    def _edge(self, typed: Typed) -> Typed:
+    def _edge(self, key: str, typed: Typed) -> Typed:
+        self._uses_by_key.append((key, self._types.take_uses()))
         self._edges.append(typed)
         return typed
 
@@ -84,21 +90,22 @@ class Signatures:
         if spec.output and spec.output.fields is not None:
             return Typed(self._types.fields("Output", spec.output.fields, "ignore"))
         type_ = self._types.type_of(spec.output, ("Output",)) if spec.output else STRING
-        if spec.output and not tagged_members(type_, self._table):
-            self._types.uses.append(TypeUse(type_, spec.output, spec.span("output")))
+        if spec.output:
+            untagged = not tagged_members(type_, self._table)
+            self._types.uses.append(TypeUse(type_, spec.output, spec.span("output"), check_unions=untagged))
         self._definitions.define(AliasDefinition("Output", type_))
         return Typed(type_)
 
     def _tool(self, name: str, python_name: str, spec: ToolSpec | None) -> ToolSignature:
         if spec is None:
-            return ToolSignature(name, python_name, None, self._edge(_UNREADABLE), _UNREADABLE)
+            return ToolSignature(name, python_name, None, self._edge("params", _UNREADABLE), _UNREADABLE)
         args_name = self._definitions.reserve(class_name(name, "args"))
-        args = self._arguments(args_name, spec, "params", spec.params, spec.params_schema)
+        args = self._edge("params", self._arguments(args_name, spec, "params", spec.params, spec.params_schema))
         returns = _UNREADABLE if spec.has("returns") else None
         if spec.returns:
             returns = Typed(self._types.type_of(spec.returns, (name, "result")))
             self._types.uses.append(TypeUse(returns.type, spec.returns, spec.span("returns")))
-        return ToolSignature(name, python_name, spec, self._edge(args), self._edge(returns) if returns else None)
+        return ToolSignature(name, python_name, spec, args, self._edge("returns", returns) if returns else None)
 
     def _schema(self, name: str, node: Node, *, need_object: bool) -> Typed:
         path = node.value if isinstance(node, Scalar) and isinstance(node.value, str) else None

@@ -17,6 +17,7 @@ from agentc_compiler.ir.types import (
     UNKNOWN,
     Definition,
     JsonObject,
+    Kind,
     ListOf,
     MapOf,
     Named,
@@ -34,6 +35,7 @@ from agentc_compiler.load.yaml import plain_value
 from agentc_compiler.nodes import Node, Scalar, Sequence
 from agentc_compiler.source import Span
 
+_HOMES: dict[Kind, str] = {"file": "input"}
 _OTHER_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false", "none": "null"}
 
 
@@ -55,6 +57,15 @@ def check_uses(uses: list[TypeUse], table: TypeTable, report: Report) -> None:
             _check_value("default", use.spec.default, use.type, table, report)
         for example in use.spec.examples or ():
             _check_value("example", example, use.type, table, report)
+
+
+def check_places(uses: list[TypeUse], key: str, table: TypeTable, report: Report) -> None:
+    """Some types have a meaning under one key only."""
+    for use in uses:
+        for kind, home in _HOMES.items():
+            if key != home and use.spec.fields is None and Primitive(kind) in reachable([use.type], table):
+                message = f"a {kind} can stand only under '{home}', not under '{key}'"
+                report.error(codes.MISPLACED_TYPE, use.span, message, f"move it to '{home}', or use another type")
 
 
 def _report_confusable(first: Type, second: Type, span: Span, table: TypeTable, report: Report) -> None:
@@ -99,6 +110,8 @@ def _as_judged(value: Node, type_: Type, table: TypeTable) -> JsonValue:
     options = [option for option in alternatives(type_, table) if option != NULL]
     kinds = {option.kind for option in options if isinstance(option, Primitive)}
     if isinstance(value, Scalar):
+        if value.value is not None and (special := sorted(kinds & _HOMES.keys())):
+            raise Mistake(codes.INVALID_DEFAULT, value.span, f"a {special[0]} cannot be written in a spec", "remove it")
         if kinds & {"date", "datetime"} and value.text.startswith("0000-"):
             raise Mistake(codes.INVALID_DEFAULT, value.span, "there is no year 0000", "start from 0001-01-01")
         is_decimal = kinds == {"decimal"} and len(options) == 1 and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value.text)

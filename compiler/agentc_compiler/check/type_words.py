@@ -13,7 +13,7 @@ from agentc_compiler.nodes import Scalar
 from agentc_compiler.source import SourceFile
 
 PRIMITIVES: Mapping[str, Type] = {kind: Primitive(kind) for kind in get_args(Kind) if kind != "null"}
-_UNSUPPORTED = ("secret", "file")
+_UNSUPPORTED = ("secret",)
 RESERVED_WORDS = frozenset({*PRIMITIVES, *_UNSUPPORTED, "list", "map", "of", "optional", "or", "null"})
 
 _MAX_DEPTH = 16

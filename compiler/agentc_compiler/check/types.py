@@ -53,6 +53,10 @@ class TypeResolver:
         self._unresolved: dict[str, tuple[Scalar, FieldSpec]] = {}
         self._resolving: list[str] = []
 
+    def take_uses(self) -> list[TypeUse]:
+        taken, self.uses = self.uses, []
+        return taken
+
     def declare(self, types: Entries[FieldSpec]) -> None:
         objects = []
         names = python_names((key.text for key, _ in types), fallback="Type")

@@ -18,8 +18,8 @@ from agentc_compiler.ir.types import (
     alternatives,
 )
 
-_OVERLAPPING = [{"integer", "number", "decimal"}] + [
-    {"string", kind} for kind in ("decimal", "date", "datetime", "url", "email", "uuid")
+_OVERLAPPING = [{"integer", "number", "decimal"}, {"url", "file"}] + [
+    {"string", kind} for kind in ("decimal", "date", "datetime", "url", "email", "uuid", "file")
 ]
 _SAME_IN_PYTHON = [{"string", "url", "email"}, {"integer", "number"}]
 

@@ -62,12 +62,32 @@ def _check(format_: str) -> None:
 @_input
 @_deps
 @_model
+@click.option("--attach", metavar="FILE|URL", multiple=True, help="An image or a PDF to send. Can be repeated.")
 @click.option("--json", "as_json", is_flag=True, help="Print the output, usage and messages as JSON.")
-def _run(name: str, prompt: str | None, input_: str | None, deps: str | None, model: str | None, as_json: bool) -> None:
+def _run(
+    name: str,
+    prompt: str | None,
+    input_: str | None,
+    deps: str | None,
+    model: str | None,
+    attach: tuple[str, ...],
+    as_json: bool,
+) -> None:
     """Run the agent NAME, building it first if it is stale."""
     from agentc_compiler.cli.run import run_agent
 
-    run_agent(name, prompt, input_, deps, model, as_json=as_json)
+    run_agent(name, prompt, input_, deps, model, attach, as_json=as_json)
+
+
+@main.command("chat")
+@click.argument("name")
+@_deps
+@_model
+def _chat(name: str, deps: str | None, model: str | None) -> None:
+    """Hold a conversation with the agent NAME."""
+    from agentc_compiler.cli.chat import chat_with
+
+    chat_with(name, deps, model)
 
 
 @main.command("render")

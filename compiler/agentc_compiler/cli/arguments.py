@@ -1,28 +1,35 @@
 """A run's prompt and deps, from the command line."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
-from agentc_runtime import Agent
+from agentc_compiler.cli.agents import LoadedAgent
+from agentc_compiler.cli.attachments import attach
+from agentc_runtime import Agent, File
 from agentc_runtime.compiled import InvalidValue, parse_deps, parse_input, takes_input
 
 
 def read_deps(agent: Agent[Any, Any], deps: str | None) -> object:
-    return _parsed("--deps", deps, lambda text: parse_deps(agent, text))
+    return _parsed("--deps", json_argument("--deps", deps), lambda text: parse_deps(agent, text))
 
 
-def read_prompt(agent: Agent[Any, Any], prompt: str | None, input_: str | None) -> object:
+def read_request(
+    loaded: LoadedAgent, prompt: str | None, input_: str | None, attached: Sequence[str]
+) -> tuple[object, list[File]]:
+    """The prompt or input, and the files that go with it."""
+    agent = loaded.agent
     refuse_wrong_prompt(agent, prompt, input_)
+    input_json, files = attach(attached, loaded.source, json_argument("--input", input_))
     if takes_input(agent):
-        return _parsed("--input", input_, lambda text: parse_input(agent, text))
+        return _parsed("--input", input_json, lambda text: parse_input(agent, text, paths=True)), files
     if prompt == "-" or (prompt is None and not sys.stdin.isatty()):
         prompt = piped_prompt()
     if not prompt:
         raise click.UsageError(f"'{agent.name}' needs a prompt: pass it after the name, or pipe it in.")
-    return prompt
+    return prompt, files
 
 
 def refuse_wrong_prompt(agent: Agent[Any, Any], prompt: str | None, input_: str | None) -> None:
@@ -43,9 +50,9 @@ def json_argument(option: str, given: str | None) -> str:
     return given if given.lstrip().startswith("{") else _text_of(option, given)
 
 
-def _parsed(option: str, given: str | None, parse: Callable[[str], object]) -> object:
+def _parsed(option: str, json_text: str, parse: Callable[[str], object]) -> object:
     try:
-        return parse(json_argument(option, given))
+        return parse(json_text)
     except InvalidValue as error:
         raise click.UsageError(f"{option} does not fit the spec: {error}") from None
 

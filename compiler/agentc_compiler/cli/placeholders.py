@@ -32,6 +32,7 @@ _FIXED: JsonObject = {
     "url": "https://example.com/placeholder",
     "email": "placeholder@example.com",
     "uuid": "00000000-0000-4000-8000-000000000000",
+    "file": "https://example.com/placeholder.png",
     "null": None,
 }
 # Types can multiply without bound. Past this many values the rest is null, which validation then reports.

@@ -27,9 +27,15 @@ class UnfitArgument(ValueError):
 
 
 async def preview(
-    loaded: LoadedAgent, prompt: str | None, *, input_json: str = "{}", deps_json: str = "{}", model: str | None = None
+    loaded: LoadedAgent,
+    prompt: str | None,
+    *,
+    input_json: str = "{}",
+    deps_json: str = "{}",
+    model: str | None = None,
+    paths: bool = False,
 ) -> Preview:
-    """Raises `UnfitArgument` or `AgentError`."""
+    """Raises `UnfitArgument` or `AgentError`. With `paths`, the input may name files on this machine."""
     source, placeholders = loaded.source, JsonObject()
     agent = without_live_deps(
         loaded.agent, [field.python_name for field in live_fields(source.deps.type, source.types)]
@@ -46,7 +52,7 @@ async def preview(
     deps = completed("deps", source.deps.type, deps_json, lambda text: parse_deps(agent, text))
     message: object = prompt
     if source.input:
-        message = completed("input", source.input.type, input_json, lambda text: parse_input(agent, text))
+        message = completed("input", source.input.type, input_json, lambda text: parse_input(agent, text, paths=paths))
     elif prompt is None:
         message = placeholders["prompt"] = _PROMPT
     return Preview(await first_request(agent, message, deps=deps, model=model), placeholders)

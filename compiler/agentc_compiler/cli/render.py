@@ -31,7 +31,9 @@ def render_agent(
     prompt = piped_prompt() if prompt == "-" else prompt
     input_json, deps_json = json_argument("--input", input_), json_argument("--deps", deps)
     try:
-        shown = asyncio.run(preview(loaded, prompt, input_json=input_json, deps_json=deps_json, model=model))
+        shown = asyncio.run(
+            preview(loaded, prompt, input_json=input_json, deps_json=deps_json, model=model, paths=True)
+        )
     except UnfitArgument as error:
         raise click.UsageError(f"--{error.argument} does not fit the spec: {error}") from None
     except AgentError as error:

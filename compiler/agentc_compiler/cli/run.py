@@ -1,23 +1,33 @@
 """`agentc run`."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import click
 
 from agentc_compiler.cli.agents import load_agent
-from agentc_compiler.cli.arguments import read_deps, read_prompt
+from agentc_compiler.cli.arguments import read_deps, read_request
 from agentc_compiler.cli.console import echo_json
 from agentc_runtime import AgentError, dump_messages
 from agentc_runtime.compiled import dump_output
 
 
 def run_agent(
-    name: str, prompt: str | None, input_: str | None, deps: str | None, model: str | None, *, as_json: bool
+    name: str,
+    prompt: str | None,
+    input_: str | None,
+    deps: str | None,
+    model: str | None,
+    attached: Sequence[str],
+    *,
+    as_json: bool,
 ) -> None:
-    agent = load_agent(name).agent
+    loaded = load_agent(name)
+    agent = loaded.agent
+    request, files = read_request(loaded, prompt, input_, attached)
     try:
-        result = agent.run_sync(read_prompt(agent, prompt, input_), deps=read_deps(agent, deps), model=model)
+        result = agent.run_sync(request, deps=read_deps(agent, deps), model=model, attachments=files)
     except AgentError as error:
         raise click.ClickException(str(error)) from error
     output = dump_output(agent, result.output)

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from heapq import nsmallest
 
 _MOST_LISTED = 12
+_MOST_COMPARED = 50
 _LONGEST_COMPARED = 100
 
 
 def closest(word: str, candidates: Iterable[str]) -> str | None:
     """The candidate that `word` is probably a slip for."""
     by_folded = {candidate.casefold(): candidate for candidate in candidates}
-    matches = get_close_matches(word.casefold()[:_LONGEST_COMPARED], by_folded, n=1, cutoff=0.7)
+    folded = word.casefold()[:_LONGEST_COMPARED]
+    letters = set(folded)
+    # A close comparison is slow, so among very many candidates only those with the most alike letters get one.
+    likely = nsmallest(_MOST_COMPARED, by_folded, key=lambda candidate: len(letters.symmetric_difference(candidate)))
+    matches = get_close_matches(folded, likely, n=1, cutoff=0.7)
     return by_folded[matches[0]] if matches else None
 
 

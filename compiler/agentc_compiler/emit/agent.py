@@ -1,8 +1,9 @@
 """One agent's module."""
 
 from agentc_compiler.emit import functions
+from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.tools import ToolWriter
-from agentc_compiler.emit.writer import EmittedModule, ModuleWriter, call, items, value
+from agentc_compiler.emit.writer import ModuleWriter, call, items, value
 from agentc_compiler.ir.agent import Agent, ModelEntry, Output, OutputOption
 from agentc_compiler.ir.types import Named
 from agentc_compiler.literals import literal
@@ -13,7 +14,8 @@ def emit_agent(agent: Agent) -> EmittedModule:
     models = module.models()
     base = module.runtime("Agent" if agent.needs_deps else "OptionalDepsAgent")
     prompt_type = "Input" if agent.input else "str"
-    module.blocks.append(f"agent: {base}[Deps, Output, {prompt_type}] = {_construction(module, base, agent)}")
+    arguments = f"Deps, Output, {prompt_type}, {module.annotation(agent.partial_output)}"
+    module.blocks.append(f"agent: {base}[{arguments}] = {_construction(module, base, agent)}")
     description = agent.description.source.strip() if agent.description else f"The {agent.name} agent."
     return module.finish(description, models, "agent")
 
@@ -80,4 +82,5 @@ def _option(module: ModuleWriter, option: OutputOption) -> str:
         schema=module.schema(f"{name}_schema", option.schema),
         wrapped=value(option.wrapped),
         kind=value(option.kind),
+        partial=module.annotation(option.partial),
     )

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.header import header
-from agentc_compiler.emit.writer import EmittedModule
 from agentc_compiler.rendering import render
 
 PACKAGE_FILE = "__init__.py"

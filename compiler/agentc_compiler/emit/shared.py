@@ -2,9 +2,10 @@
 
 from pathlib import PurePosixPath
 
+from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.functions import FUNCTIONS
 from agentc_compiler.emit.tools import SHARED_TOOLS, ToolWriter
-from agentc_compiler.emit.writer import EmittedModule, ModuleWriter
+from agentc_compiler.emit.writer import ModuleWriter
 from agentc_compiler.ir.agent import Module
 from agentc_compiler.literals import bracketed
 from agentc_compiler.rendering import render_macro

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
 
+from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.header import header
 from agentc_compiler.emit.models import Hints, annotation, emit_models, stand_in_aliases, validating_annotation
 from agentc_compiler.emit.namespace import Namespace
@@ -13,15 +13,6 @@ from agentc_compiler.literals import bracketed, docstring, literal
 from agentc_compiler.rendering import render
 
 _FIXED_NAMES = ("_Calls", "_calls", "agent", "filters", "tools")
-
-
-@dataclass(frozen=True)
-class EmittedModule:
-    source: Module
-    path: str
-    """From the generated package. A module is one file, so that it can be replaced in one step."""
-    text: str
-    loaders: dict[str, Function]
 
 
 class ModuleWriter:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from agentc_compiler.ir.templates import Compiled
-from agentc_compiler.ir.types import JsonObject, ObjectDefinition, Type, TypeTable
+from agentc_compiler.ir.types import JSON, JsonObject, ObjectDefinition, Type, TypeTable
 from agentc_compiler.source import Span
 
 
@@ -71,6 +71,7 @@ class OutputOption:
     schema: JsonObject
     wrapped: bool
     kind: str | None
+    partial: Type = JSON
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,8 @@ class Agent(Module):
     instructions: tuple[Compiled, ...]
     system_prompt: tuple[Compiled, ...]
     output: Output
+    partial_output: Type
+    """The output while it is being written. Its definitions are among `types`."""
     end_strategy: str
     retries: dict[str, int]
     limits: dict[str, int | float]

@@ -116,6 +116,8 @@ def _primitive(kind: Kind, limits: Constraints) -> JsonObject:
     match kind:
         case "json":
             return {}
+        case "file":
+            return {"type": "string", "format": "uri"}
         case "boolean" | "null":
             return {"type": kind}
         case "integer" | "number":

@@ -8,7 +8,19 @@ from pydantic import JsonValue
 
 JsonObject: TypeAlias = dict[str, JsonValue]
 Kind = Literal[
-    "string", "integer", "number", "boolean", "decimal", "date", "datetime", "url", "email", "uuid", "json", "null"
+    "string",
+    "integer",
+    "number",
+    "boolean",
+    "decimal",
+    "date",
+    "datetime",
+    "url",
+    "email",
+    "uuid",
+    "json",
+    "null",
+    "file",
 ]
 
 
@@ -88,6 +100,7 @@ INTEGER = Primitive("integer")
 NUMBER = Primitive("number")
 BOOLEAN = Primitive("boolean")
 JSON = Primitive("json")
+FILE = Primitive("file")
 NULL = Primitive("null")
 UNKNOWN = Unknown()
 

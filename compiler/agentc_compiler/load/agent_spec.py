@@ -1,5 +1,6 @@
 """The top-level keys of a spec."""
 
+from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
 from agentc_compiler.load.field_spec import FieldSpec, TypeOrFields
@@ -22,6 +23,7 @@ from agentc_compiler.load.values import (
     one_of,
     read_prose,
 )
+from agentc_compiler.names import legal_name
 from agentc_compiler.nodes import Mapping, Node, Scalar
 
 EndStrategy = Literal["early", "graceful", "exhaustive"]
@@ -135,3 +137,9 @@ class AgentSpec(ModuleSpec):
     retries: RetriesSpec | None = key("How many failures a run survives.")
     limits: LimitsSpec | None = key("What a run may use before it is stopped.")
     tool_timeout: Duration | None = key("How long a tool call may take.")
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """The agent's name, and that of its module."""
+        name = self.name.text if self.name else PurePosixPath(self.span().file.path).stem
+        return name, legal_name(name, "agent")

@@ -16,6 +16,7 @@ Schema = dict[str, JsonValue]
 def editor_schema(root: type[ModuleSpec]) -> Schema:
     writer = _Writer()
     schema = writer.keys(root)
+    schema["description"] = root.__doc__
     schema["patternProperties"] = {"^x-": {"description": "Ignored: a home for YAML anchors."}}
     # The newest draft that yaml-language-server supports in full.
     return {"$schema": "http://json-schema.org/draft-07/schema#", **schema, "definitions": writer.definitions}
@@ -32,7 +33,7 @@ class _Writer:
         }
         required: Schema = {"required": list(section.required)} if section.required else {}
         closed: Schema = {"type": "object", "properties": properties, "additionalProperties": False}
-        return {"description": section.__doc__, **closed, **required}
+        return closed | required
 
     def _value(self, annotation: object) -> Schema:
         origin, arguments = get_origin(annotation), get_args(annotation)
@@ -59,4 +60,4 @@ class _Writer:
             return self.keys(section)
         _, bare = declared_keys(section)[section.shorthand[0]]
         full = self._value(Entries[FieldSpec]) if section is TypeOrFields else self.keys(section)
-        return {"description": section.__doc__, "anyOf": [self._value(bare.rebuild_annotation()), full]}
+        return {"anyOf": [self._value(bare.rebuild_annotation()), full]}

@@ -9,6 +9,7 @@ from agentc_compiler.load import codes
 from agentc_compiler.load.limits import Meter
 from agentc_compiler.load.tree import TreeBuilder
 from agentc_compiler.load.yaml import plain_value, whole_characters
+from agentc_compiler.load.yaml_traps import pasted_fence
 from agentc_compiler.nodes import Node, Scalar
 from agentc_compiler.source import SourceFile, Span
 
@@ -26,13 +27,19 @@ def parse_json(file: SourceFile, report: Report) -> Node | None:
         for token in _TOKEN.finditer(file.text):
             _handle(token[0], file.span(*token.span()), tree)
     except json.JSONDecodeError as error:
-        help = "JSON needs double quotes, commas between items but not after the last, and no comments"
-        report.error(codes.JSON_SYNTAX, file.span(error.pos, error.pos + 1), "this is not valid JSON", help)
+        report.add((pasted_fence(file, codes.JSON_SYNTAX) or _invalid(file, error.pos)).diagnostic)
     except Mistake as mistake:
         report.add(mistake.diagnostic)
     else:
         return tree.root
     return None
+
+
+def _invalid(file: SourceFile, position: int) -> Mistake:
+    if not file.text.strip():
+        return Mistake(codes.JSON_SYNTAX, file.span(), "this file is empty", "save its content again")
+    help = "JSON needs double quotes, commas between items but not after the last, and no comments"
+    return Mistake(codes.JSON_SYNTAX, file.span(position, position + 1), "this is not valid JSON", help)
 
 
 def _measure(file: SourceFile) -> None:

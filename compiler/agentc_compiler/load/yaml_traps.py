@@ -5,7 +5,7 @@ import re
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
-from agentc_compiler.diagnostics import Mistake
+from agentc_compiler.diagnostics import Code, Mistake
 from agentc_compiler.load import codes
 from agentc_compiler.load.agent_spec import AgentSpec
 from agentc_compiler.load.tool_spec import ToolSpec
@@ -34,12 +34,29 @@ def explain_yaml_error(error: Exception, file: SourceFile) -> Mistake:
     opening = file.span(error.context_mark.index, error.context_mark.index + 1) if error.context_mark else here
     said = f"{error.context} {error.problem}"
     return (
-        _odd_character(here)
+        pasted_fence(file)
+        or _odd_character(here)
+        or _hard_space(here)
         or _within_quotes(said, opening, here)
         or _missing_quotes(said, here)
         or _line_above(said, here)
         or _structure(said, opening, here)
     )
+
+
+def pasted_fence(file: SourceFile, code: Code = codes.YAML_SYNTAX) -> Mistake | None:
+    if fence := re.match(r"\s*(```.*)", file.text):
+        message = "this line belongs to the page that the text was copied from"
+        return Mistake(code, file.span(*fence.span(1)), message, "delete the two lines that start with ```")
+    return None
+
+
+def _hard_space(here: Span) -> Mistake | None:
+    pattern = re.compile(r"^ *(?:- +)?[\w-]+:([^\S \t\n])", re.MULTILINE)
+    if found := pattern.search(here.file.text, 0, here.start + len(here.line_text)):
+        message = f"the colon is followed by a character that only looks like a space (U+{ord(found[1]):04X})"
+        return Mistake(codes.YAML_SYNTAX, here.file.span(*found.span(1)), message, "replace it with an ordinary space")
+    return None
 
 
 def _odd_character(here: Span) -> Mistake | None:

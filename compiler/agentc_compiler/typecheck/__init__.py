@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agentc_compiler.diagnostics import Diagnostic, Report
-from agentc_compiler.emit.writer import EmittedModule
+from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.load.project import Project
 from agentc_compiler.typecheck.findings import beyond_mypy, explain, report_circular_imports
 from agentc_compiler.typecheck.mypy import run_mypy
@@ -11,8 +11,6 @@ from agentc_compiler.typecheck.mypy import run_mypy
 
 def typecheck(project: Project, modules: Sequence[EmittedModule], report: Report) -> None:
     by_path = {f"{project.generated}/{module.path}": module for module in modules}
-    if not by_path:
-        return
     # Later findings about the same thing only follow from the first.
     first: dict[object, Diagnostic] = {}
     found = [

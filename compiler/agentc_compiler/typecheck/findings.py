@@ -7,8 +7,8 @@ from pathlib import Path
 
 from agentc_compiler.diagnostics import Diagnostic, Mistake, Report
 from agentc_compiler.diagnostics.wording import closest
+from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.functions import signature_to_write
-from agentc_compiler.emit.writer import EmittedModule
 from agentc_compiler.ir.agent import Function, Module, PythonReference
 from agentc_compiler.load.files import Files
 from agentc_compiler.load.project import Project

@@ -15,6 +15,7 @@ from agentc_runtime._core.errors import ModelRetry, RetriesExhausted, ToolFailed
 from agentc_runtime._core.feedback import retry_for
 from agentc_runtime._core.history import interrupted
 from agentc_runtime._core.messages import ModelRequest, RetryPromptPart, ToolCallPart, ToolOutcome, ToolReturnPart
+from agentc_runtime._core.observer import UNOBSERVED
 from agentc_runtime._core.output import OutputOption, OutputT
 from agentc_runtime._core.run import Run
 from agentc_runtime._core.state import FinishedCall
@@ -133,7 +134,10 @@ class ToolStep(Generic[DepsT, OutputT]):
             if tool.sequential:  # Judged only now, so that its checks see the calls that it waited for.
                 await tool.check(ctx, args)
             self._run.state.usage += _ONE_CALL
-            result = await tool.execute(ctx, args, self._run.config.tool_timeout)
+            observer = self._run.observer
+            with observer.tool(call, tool.description) if observer else UNOBSERVED as record:
+                result = await tool.execute(ctx, args, self._run.config.tool_timeout)
+                record(result)
         except (ModelRetry, ToolFailed) as failure:
             self._report(call, failure)
         else:

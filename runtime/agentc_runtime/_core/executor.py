@@ -9,6 +9,7 @@ from agentc_runtime._core.errors import AgentError, UsageLimitExceeded
 from agentc_runtime._core.graph import End, Node, UserPromptNode
 from agentc_runtime._core.history import repair_history
 from agentc_runtime._core.messages import ModelMessage
+from agentc_runtime._core.observer import UNOBSERVED
 from agentc_runtime._core.run import OutputT_co, Run
 from agentc_runtime._core.usage import Usage
 
@@ -64,14 +65,29 @@ class AgentRun(Generic[OutputT_co]):
     async def __anext__(self) -> Node | End[OutputT_co]:
         if self._stopped or isinstance(self._node, End):
             raise StopAsyncIteration
+        observer = self._run.observer
         try:
-            self._node = UserPromptNode(self._run.prompt) if self._node is None else await self._follow(self._node)
+            with observer.node() if observer else UNOBSERVED:
+                self._node = UserPromptNode(self._run.prompt) if self._node is None else await self._follow(self._node)
         except BaseException as error:
-            self._stopped = True  # Or the next iteration would run the node's tools a second time.
             if isinstance(error, AgentError):
                 error.messages, error.usage = self.messages, self.usage
+            self._close(error)
             raise
+        if isinstance(self._node, End):
+            self._close(None)
         return self._node
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._close(None)
+
+    def _close(self, error: BaseException | None) -> None:
+        self._stopped = True  # Or the next iteration would run a node's tools a second time.
+        if self._run.observer:
+            self._run.observer.end(error)
 
     async def _follow(self, node: Node) -> Node | End[OutputT_co]:
         if self._deadline is None:

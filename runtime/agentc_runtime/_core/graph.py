@@ -23,6 +23,7 @@ from agentc_runtime._core.messages import (
     UserPromptPart,
 )
 from agentc_runtime._core.model import OutputMode, RequestParameters
+from agentc_runtime._core.observer import UNOBSERVED
 from agentc_runtime._core.output import OutputT
 from agentc_runtime._core.run import OutputT_co, Run
 
@@ -46,7 +47,7 @@ class UserPromptNode:
         config, state, ctx = run.config, run.state, RunContext(run)
         config.load()
         text = str(self.prompt) if config.prompt is None else render([config.prompt], ctx, "prompt")
-        parts: list[RequestPart] = [UserPromptPart(_unicode(text, "prompt"))]
+        parts: list[RequestPart] = [UserPromptPart(_unicode(text, "prompt")), *run.files]
         if config.system_prompt and not has_system_prompt(state.messages):
             system_prompt = _unicode(render(config.system_prompt, ctx, "system_prompt"), "system prompt")
             if system_prompt and state.messages:
@@ -99,11 +100,15 @@ class ModelRequestNode:
             http_retries=config.retries.http,
             http_client=run.http_client,
         )
-        if run.events is None:
-            response = run.add_response(await choice.model.request(run.messages_to_send(), parameters))
-        else:
-            reply = run.events.reply(mode)
-            response = run.add_response(await choice.model.stream(run.messages_to_send(), parameters, reply))
+        model, messages, reply = choice.model, run.messages_to_send(), run.events and run.events.reply(mode)
+        observed = run.observer and run.observer.request(model, messages, parameters, streamed=bool(reply))
+        with observed or UNOBSERVED as record:
+            response = await (
+                model.stream(messages, parameters, reply) if reply else model.request(messages, parameters)
+            )
+            record(response)
+        response = run.add_response(response)
+        if reply:
             reply.finish(response)
         return CallToolsNode(response, mode)
 

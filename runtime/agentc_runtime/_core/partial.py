@@ -1,10 +1,11 @@
 """Reading JSON that is still being written into a partial type. What does not fit yet is left out."""
 
 import re
+import sys
 from contextlib import suppress
 from functools import cache
-from types import NoneType, UnionType
-from typing import Any, Literal, TypeGuard, Union, get_args, get_origin
+from types import NoneType, SimpleNamespace, UnionType
+from typing import Any, Literal, TypeGuard, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, JsonValue
 from pydantic_core import from_json, to_json
@@ -13,6 +14,7 @@ from agentc_runtime._core.codec import Codec, InvalidValue
 
 _START = re.compile(r'[{\[]|\A\s*"')
 _MISFIT = object()
+_DEEPEST = 64
 
 
 def load_partial(text: str) -> JsonValue:
@@ -26,13 +28,15 @@ def load_partial(text: str) -> JsonValue:
     return None
 
 
-def fit(type_: object, data: JsonValue) -> object:
+def fit(type_: object, data: JsonValue, depth: int = 0) -> object:
     """`data` as a value of the type, or None."""
-    value = _fit(type_, data)
+    value = _fit(type_, data, depth)
     return None if value is _MISFIT else value
 
 
-def _fit(type_: object, data: JsonValue) -> object:
+def _fit(type_: object, data: JsonValue, depth: int) -> object:
+    if depth > _DEEPEST:
+        return _MISFIT
     members = _members(type_)
     if data is None:
         return None if NoneType in members or JsonValue in members else _MISFIT
@@ -40,9 +44,9 @@ def _fit(type_: object, data: JsonValue) -> object:
         return data
     if isinstance(data, list):
         item_types = [get_args(member)[0] for member in members if get_origin(member) is list]
-        return _fit_list(_union(item_types), data) if item_types else _MISFIT
+        return _fit_list(tuple(item_types), data, depth + 1) if item_types else _MISFIT
     if isinstance(data, dict):
-        return _fit_object(members, data)
+        return _fit_object(members, data, depth + 1)
     if isinstance(data, str) and str in members:
         return data
     for member in members:
@@ -52,24 +56,23 @@ def _fit(type_: object, data: JsonValue) -> object:
     return _MISFIT
 
 
-def _fit_list(item_type: object, data: list[JsonValue]) -> list[object]:
-    return [value for item in data if (value := _fit(item_type, item)) is not _MISFIT]
+def _fit_list(item_type: object, data: list[JsonValue], depth: int) -> list[object]:
+    return [value for item in data if (value := _fit(item_type, item, depth)) is not _MISFIT]
 
 
-def _fit_object(members: tuple[object, ...], data: dict[str, JsonValue]) -> object:
+def _fit_object(members: tuple[object, ...], data: dict[str, JsonValue], depth: int) -> object:
     models = [member for member in members if _is_model(member)]
-    value_types = [get_args(member)[1] for member in members if get_origin(member) is dict]
+    value_types = tuple(get_args(member)[1] for member in members if get_origin(member) is dict)
     model = max(models, key=lambda model: _likeness(model, data), default=None)
     if model is not None and (not value_types or data.keys() <= _fields(model).keys()):
-        values = {name: fit(type_, data[key]) for key, (name, type_) in _fields(model).items() if key in data}
+        values = {name: fit(type_, data[key], depth) for key, (name, type_) in _fields(model).items() if key in data}
         instance = model.model_construct()
         vars(instance).update(values)
         instance.model_fields_set.update(values)
         return instance
     if not value_types:
         return _MISFIT
-    value_type = _union(value_types)
-    return {key: value for key, item in data.items() if (value := _fit(value_type, item)) is not _MISFIT}
+    return {key: value for key, item in data.items() if (value := _fit(value_types, item, depth)) is not _MISFIT}
 
 
 def _likeness(model: type[BaseModel], data: dict[str, JsonValue]) -> int:
@@ -89,10 +92,6 @@ def _is_model(type_: object) -> TypeGuard[type[BaseModel]]:
     return isinstance(type_, type) and issubclass(type_, BaseModel)
 
 
-def _union(types: list[object]) -> object:
-    return types[0] if len(types) == 1 else tuple(types)
-
-
 @cache
 def _members(type_: object) -> tuple[object, ...]:
     """The alternatives of a union, or of a tuple of types."""
@@ -101,7 +100,9 @@ def _members(type_: object) -> tuple[object, ...]:
     if get_origin(type_) in (Union, UnionType):
         return _members(get_args(type_))
     if type_ is not JsonValue and hasattr(type_, "__value__"):
-        return _members(type_.__value__)
+        # A recursive alias, whose value stands in quotes.
+        quoted = SimpleNamespace(__annotations__={"value": type_.__value__})
+        return _members(get_type_hints(quoted, vars(sys.modules[type_.__module__]))["value"])
     if hasattr(type_, "__metadata__"):
         return _members(get_args(type_)[0])
     return (NoneType if type_ is None else type_,)

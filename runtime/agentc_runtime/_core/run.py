@@ -12,7 +12,15 @@ from agentc_runtime._core.config import AgentConfig, ModelChoice
 from agentc_runtime._core.context import Call, DepsT_co
 from agentc_runtime._core.errors import RetriesExhausted, UsageLimitExceeded
 from agentc_runtime._core.history import repair_history
-from agentc_runtime._core.messages import ModelMessage, ModelRequest, ModelResponse, ResponsePart, ToolCallPart
+from agentc_runtime._core.messages import (
+    FilePart,
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    ResponsePart,
+    ToolCallPart,
+)
+from agentc_runtime._core.observer import Observer
 from agentc_runtime._core.state import RunState
 from agentc_runtime._core.usage import Usage
 
@@ -36,6 +44,7 @@ class Run(Generic[DepsT_co, OutputT_co]):
         conversation_id: str | None,
         metadata: Mapping[str, JsonValue],
         http_client: object | None,
+        files: Iterable[FilePart],
     ) -> None:
         messages, run_id = repair_history(history), uuid4().hex
         self.config = config
@@ -43,7 +52,10 @@ class Run(Generic[DepsT_co, OutputT_co]):
         self.model = models[0].model
         self.deps = deps
         self.prompt = prompt
+        self.files = tuple(files)
         self.http_client = http_client
+        self.observer: Observer | None = None
+        """Set in a traced run only."""
         self.events: Announcer | None = None
         """Set in a streamed run only."""
         self.state = RunState(

@@ -57,6 +57,7 @@ class StreamedRun(Generic[OutputT_co, PartialT_co]):
         if self._task is not None:
             self._task.cancel()
             await asyncio.gather(self._task, return_exceptions=True)
+        await self._steps.__aexit__()
 
     def __aiter__(self) -> Self:
         return self

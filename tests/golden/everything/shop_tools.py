@@ -1,8 +1,8 @@
 from typing import Literal
 
-from generated.order_help import Deps, Order, Output
-
 from agentc_runtime import RunContext
+
+from generated.order_help import Deps, Order, Output
 
 
 async def get_order(ctx: RunContext[Deps], order_id: str) -> Order:

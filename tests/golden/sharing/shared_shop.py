@@ -1,4 +1,5 @@
 from agentc_runtime import RunContext
+
 from generated._shop import Deps, Order, OrderBuyer
 
 

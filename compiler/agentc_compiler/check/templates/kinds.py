@@ -42,6 +42,8 @@ def members(type_: Type, table: TypeTable) -> tuple[Type, ...]:
 
 def kind(member: Type) -> str:
     match member:
+        case Primitive("file"):
+            return "live"
         case Primitive(name):
             return "string" if name in ("url", "email") else name
         case Choice(values):
@@ -109,7 +111,7 @@ def holds_live_object(type_: Type, table: TypeTable) -> bool:
     while pending:
         for member in set(types.alternatives(pending.pop(), table)) - seen:
             seen.add(member)
-            if isinstance(member, PythonClass):
+            if kind(member) == "live":
                 return True
             if isinstance(member, ListOf | MapOf):
                 pending.append(member.item if isinstance(member, ListOf) else member.value)

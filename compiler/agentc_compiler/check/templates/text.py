@@ -21,7 +21,7 @@ _WIDTH = 88
 
 def serialisable(value: Value) -> Value:
     if kinds.holds_live_object(value.usable().type, value.table):
-        message = f"{value.name} holds a live object, which cannot be printed"
+        message = f"{value.name} holds a file or a live object, which cannot be printed"
         raise value.mistake(codes.WRONG_OPERAND, message, "print its other fields one by one")
     return value
 

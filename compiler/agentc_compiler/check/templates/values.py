@@ -147,6 +147,9 @@ class Value:
         """Refuses a live object, and stops at a value whose mistake is reported."""
         if self.is_unknown:
             raise AlreadyReported
+        if types.FILE in self.members:
+            message = f"{self.name} is a file, which the model is sent beside the prompt"
+            raise self.mistake(codes.WRONG_OPERAND, message, "refer to it in words, such as 'the attached invoice'")
         if "live" in self.kinds:
             message = f"{self.name} is a live object, which a template cannot look into"
             raise self.mistake(codes.WRONG_OPERAND, message, "pass what the template needs as a dep of its own")
@@ -181,6 +184,8 @@ class Value:
     def item(self, code: str) -> "Value":
         """One of this list's items, held in a variable."""
         type_ = kinds.either(*(member.item for member in self.members if isinstance(member, types.ListOf)))
+        if type_ == types.UNKNOWN:
+            raise AlreadyReported
         if type_ == kinds.NOTHING:
             raise self.mistake(codes.WRONG_OPERAND, f"{self.name} is always empty", "remove it, or give it items")
         return Value(code, type_, self.place, self.table, size=self.size, label=_ITEM)

@@ -36,6 +36,7 @@ PLAIN_TYPES: dict[Kind, tuple[str, str]] = {
     "email": ("builtins", "str"),
     "uuid": ("uuid", "UUID"),
     "json": ("pydantic", "JsonValue"),
+    "file": ("agentc_runtime", "File"),
 }
 _VALIDATING_TYPES: dict[Kind, str] = {
     "integer": "Integer",

@@ -28,6 +28,8 @@ __all__ = [
     "Order",
     "Output",
     "OutputBuyer",
+    "PartialOutput",
+    "PartialOutputBuyer",
     "agent",
 ]
 
@@ -72,6 +74,19 @@ class GetOrderArgs(Model, extra="forbid"):
 class ExportArgs(Model, extra="forbid"):
     schema_: Literal["short", "full"] = Field(validation_alias="schema", serialization_alias="schema")
     copies: Annotated[Integer, Limits(min=1)] = 1
+
+
+class PartialOutputBuyer(Model):
+    """`OutputBuyer` as far as it is written."""
+
+    mood: Literal["calm", "upset"] | None = None
+
+
+class PartialOutput(Model):
+    """`Output` as far as it is written."""
+
+    reply: str | None = None
+    buyer: PartialOutputBuyer | None = None
 
 
 def _description(ctx: rt.RunContext[Deps]) -> str:
@@ -212,7 +227,7 @@ def _calls(ctx: rt.RunContext[Deps]) -> _Calls:
     )
 
 
-agent: rt.Agent[Deps, Output, Input] = rt.Agent(
+agent: rt.Agent[Deps, Output, Input, PartialOutput] = rt.Agent(
     name="order-help",
     description=_description,
     metadata={"team": "support"},
@@ -257,7 +272,14 @@ agent: rt.Agent[Deps, Output, Input] = rt.Agent(
         ),
     ],
     output=rt.StructuredOutput(
-        options=[rt.OutputOption(tool_name="final_result", codec=_OUTPUT, schema=_OUTPUT_SCHEMA)],
+        options=[
+            rt.OutputOption(
+                tool_name="final_result",
+                codec=_OUTPUT,
+                schema=_OUTPUT_SCHEMA,
+                partial=PartialOutput,
+            ),
+        ],
         mode="auto",
         checks=[rt.PythonCheck(_load_check_output)],
     ),

@@ -5,7 +5,7 @@ from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.exact import Validator
 from agentc_runtime.compiled.values import Model
 
-__all__ = ["Deps", "Output", "agent"]
+__all__ = ["Deps", "Output", "PartialOutput", "agent"]
 
 
 class Deps(Model, extra="forbid"):
@@ -14,6 +14,12 @@ class Deps(Model, extra="forbid"):
 
 class Output(Model, extra="allow"):
     code: str
+
+
+class PartialOutput(Model):
+    """`Output` as far as it is written."""
+
+    code: str | None = None
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
@@ -36,12 +42,19 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
-agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput] = rt.OptionalDepsAgent(
     name="from_schema",
     models=[rt.ModelEntry("openai-chat:stub")],
     deps=_DEPS,
     output=rt.StructuredOutput(
-        options=[rt.OutputOption(tool_name="final_result", codec=_OUTPUT, schema=_OUTPUT_SCHEMA)],
+        options=[
+            rt.OutputOption(
+                tool_name="final_result",
+                codec=_OUTPUT,
+                schema=_OUTPUT_SCHEMA,
+                partial=PartialOutput,
+            ),
+        ],
         mode="auto",
     ),
     end_strategy="graceful",

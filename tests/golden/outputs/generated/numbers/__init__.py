@@ -6,7 +6,7 @@ from typing import TypeAlias
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Integer, Model
 
-__all__ = ["Deps", "Output", "agent"]
+__all__ = ["Deps", "Output", "PartialOutput", "agent"]
 
 
 class Deps(Model, extra="forbid"):
@@ -14,6 +14,9 @@ class Deps(Model, extra="forbid"):
 
 
 Output: TypeAlias = list[Integer]
+
+
+PartialOutput: TypeAlias = list[Integer]
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
@@ -29,7 +32,7 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
-agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput] = rt.OptionalDepsAgent(
     name="numbers",
     models=[rt.ModelEntry("openai-chat:stub")],
     deps=_DEPS,
@@ -40,6 +43,7 @@ agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
                 codec=_OUTPUT,
                 schema=_OUTPUT_SCHEMA,
                 wrapped=True,
+                partial=list[int],
             ),
         ],
         mode="native",

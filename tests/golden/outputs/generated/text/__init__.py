@@ -6,7 +6,7 @@ from typing import TypeAlias
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
 
-__all__ = ["Deps", "Output", "agent"]
+__all__ = ["Deps", "Output", "PartialOutput", "agent"]
 
 
 class Deps(Model, extra="forbid"):
@@ -16,10 +16,13 @@ class Deps(Model, extra="forbid"):
 Output: TypeAlias = str
 
 
+PartialOutput: TypeAlias = str
+
+
 _DEPS = rt.Codec(Deps, extra="forbid")
 
 
-agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput] = rt.OptionalDepsAgent(
     name="text",
     models=[rt.ModelEntry("openai-chat:stub")],
     deps=_DEPS,

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
 
-__all__ = ["Deps", "Output", "Step", "agent"]
+__all__ = ["Deps", "Output", "PartialOutput", "PartialStep", "Step", "agent"]
 
 
 class Step(Model):
@@ -21,6 +21,16 @@ class Deps(Model, extra="forbid"):
 
 
 Output: TypeAlias = Step
+
+
+class PartialStep(Model):
+    """`Step` as far as it is written."""
+
+    title: str | None = None
+    steps: list[PartialStep] | None = None
+
+
+PartialOutput: TypeAlias = PartialStep
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
@@ -49,12 +59,19 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
-agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput] = rt.OptionalDepsAgent(
     name="tree",
     models=[rt.ModelEntry("openai-chat:stub")],
     deps=_DEPS,
     output=rt.StructuredOutput(
-        options=[rt.OutputOption(tool_name="final_result", codec=_OUTPUT, schema=_OUTPUT_SCHEMA)],
+        options=[
+            rt.OutputOption(
+                tool_name="final_result",
+                codec=_OUTPUT,
+                schema=_OUTPUT_SCHEMA,
+                partial=PartialStep,
+            ),
+        ],
         mode="auto",
     ),
     end_strategy="graceful",

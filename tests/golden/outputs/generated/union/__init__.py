@@ -6,7 +6,16 @@ from typing import TypeAlias
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
 
-__all__ = ["Deps", "Output", "Paid", "Refused", "agent"]
+__all__ = [
+    "Deps",
+    "Output",
+    "Paid",
+    "PartialOutput",
+    "PartialPaid",
+    "PartialRefused",
+    "Refused",
+    "agent",
+]
 
 
 class Paid(Model):
@@ -24,6 +33,21 @@ class Deps(Model, extra="forbid"):
 
 
 Output: TypeAlias = Paid | Refused
+
+
+class PartialPaid(Model):
+    """`Paid` as far as it is written."""
+
+    note: str | None = None
+
+
+class PartialRefused(Model):
+    """`Refused` as far as it is written."""
+
+    note: str | None = None
+
+
+PartialOutput: TypeAlias = PartialPaid | PartialRefused
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
@@ -65,7 +89,7 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
-agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput] = rt.OptionalDepsAgent(
     name="union",
     models=[rt.ModelEntry("openai-chat:stub")],
     deps=_DEPS,
@@ -77,12 +101,14 @@ agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
                 codec=_PAID,
                 schema=_PAID_SCHEMA,
                 kind="Paid",
+                partial=PartialPaid,
             ),
             rt.OutputOption(
                 tool_name="final_result_Refused",
                 codec=_REFUSED,
                 schema=_REFUSED_SCHEMA,
                 kind="Refused",
+                partial=PartialRefused,
             ),
         ],
         schema=_OUTPUT_SCHEMA,

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
 
-__all__ = ["Deps", "Output", "agent"]
+__all__ = ["Deps", "Output", "PartialOutput", "agent"]
 
 
 class Deps(Model, extra="forbid"):
@@ -14,6 +14,9 @@ class Deps(Model, extra="forbid"):
 
 
 Output: TypeAlias = Literal["yes", "no"]
+
+
+PartialOutput: TypeAlias = Literal["yes", "no"]
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
@@ -33,7 +36,7 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
-agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput] = rt.OptionalDepsAgent(
     name="verdict",
     models=[rt.ModelEntry("openai-chat:stub")],
     deps=_DEPS,
@@ -44,6 +47,7 @@ agent: rt.OptionalDepsAgent[Deps, Output, str] = rt.OptionalDepsAgent(
                 codec=_OUTPUT,
                 schema=_OUTPUT_SCHEMA,
                 wrapped=True,
+                partial=Literal["yes", "no"],
             ),
         ],
         mode="prompted",

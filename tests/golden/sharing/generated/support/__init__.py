@@ -11,7 +11,17 @@ from .._shared_types import Order, OrderBuyer
 from .._shop import GetOrderArgs
 from .._shop import tools as _shop_tools
 
-__all__ = ["Deps", "GetOrderArgs", "Order", "OrderBuyer", "Output", "agent"]
+__all__ = [
+    "Deps",
+    "GetOrderArgs",
+    "Order",
+    "OrderBuyer",
+    "Output",
+    "PartialOrder",
+    "PartialOrderBuyer",
+    "PartialOutput",
+    "agent",
+]
 
 
 class Deps(Model, extra="forbid"):
@@ -20,6 +30,22 @@ class Deps(Model, extra="forbid"):
 
 
 Output: TypeAlias = Order
+
+
+class PartialOrderBuyer(Model):
+    """`OrderBuyer` as far as it is written."""
+
+    name: str | None = None
+
+
+class PartialOrder(Model):
+    """`Order` as far as it is written."""
+
+    id: str | None = None
+    buyer: PartialOrderBuyer | None = None
+
+
+PartialOutput: TypeAlias = PartialOrder
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
@@ -62,13 +88,20 @@ def _calls(ctx: rt.RunContext[Deps]) -> _Calls:
     )
 
 
-agent: rt.Agent[Deps, Output, str] = rt.Agent(
+agent: rt.Agent[Deps, Output, str, PartialOutput] = rt.Agent(
     name="support",
     models=[rt.ModelEntry("openai-chat:stub")],
     deps=_DEPS,
     tools=[*_shop_tools],
     output=rt.StructuredOutput(
-        options=[rt.OutputOption(tool_name="final_result", codec=_OUTPUT, schema=_OUTPUT_SCHEMA)],
+        options=[
+            rt.OutputOption(
+                tool_name="final_result",
+                codec=_OUTPUT,
+                schema=_OUTPUT_SCHEMA,
+                partial=PartialOrder,
+            ),
+        ],
         mode="auto",
         checks=[rt.Assertion(_check_output)],
     ),

@@ -8,7 +8,7 @@ from agentc_runtime.compiled.values import Model
 
 from .._shared_types import Order, OrderBuyer
 
-__all__ = ["Deps", "Input", "Order", "OrderBuyer", "Output", "agent"]
+__all__ = ["Deps", "Input", "Order", "OrderBuyer", "Output", "PartialOutput", "agent"]
 
 
 class Deps(Model, extra="forbid"):
@@ -22,6 +22,9 @@ class Input(Model, extra="forbid"):
 Output: TypeAlias = str
 
 
+PartialOutput: TypeAlias = str
+
+
 _DEPS = rt.Codec(Deps, extra="forbid")
 
 
@@ -33,7 +36,7 @@ def _prompt(ctx: rt.RunContext[Deps]) -> str:
     return f"Thank {input.order.buyer.name}."
 
 
-agent: rt.OptionalDepsAgent[Deps, Output, Input] = rt.OptionalDepsAgent(
+agent: rt.OptionalDepsAgent[Deps, Output, Input, PartialOutput] = rt.OptionalDepsAgent(
     name="thanks",
     models=[rt.ModelEntry("openai-chat:stub")],
     deps=_DEPS,

@@ -1,0 +1,3 @@
+```yaml
+model: openai-chat:stub
+```

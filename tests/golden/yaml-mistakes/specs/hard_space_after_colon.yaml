@@ -1,0 +1,3 @@
+model: openai-chat:stub
+description: Helps.
+retries: 1
