@@ -22,7 +22,7 @@ class AddressedModel(Model):
         self._host = PROVIDERS[provider]
         self._base_url = base_url
         self._api_key_env = api_key_env
-        self._address_source = "the model's base_url" if base_url else self._host.base_url_env
+        self._address_source = (not base_url and self._host.base_url_env) or "the model's base_url"
         # A spec may come from anyone, so its own address gets only a key that it names.
         self._key_envs = (api_key_env,) if api_key_env else () if base_url else self._host.api_key_envs
         self._latest: tuple[tuple[str, ...], Endpoint] | None = None
