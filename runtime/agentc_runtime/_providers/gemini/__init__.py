@@ -1,0 +1,1 @@
+"""The generateContent protocol of the Gemini API."""

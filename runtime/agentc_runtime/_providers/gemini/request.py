@@ -1,0 +1,67 @@
+"""From messages and parameters to the body of a request."""
+
+from collections.abc import Sequence
+
+from pydantic_core import to_json
+
+from agentc_runtime._catalog import ModelFacts
+from agentc_runtime._core.messages import ModelMessage, SystemPromptPart
+from agentc_runtime._core.model import Model, ModelSettings, RequestParameters, ToolDefinition
+from agentc_runtime._providers.gemini.history import contents
+from agentc_runtime._providers.hosted import Body
+from agentc_runtime._providers.schemas import Translation, translate
+
+_PLAIN_SETTINGS = {"temperature": "temperature", "top_p": "topP", "stop": "stopSequences", "seed": "seed"}
+
+
+def build_request(
+    model: Model, facts: ModelFacts, messages: Sequence[ModelMessage], parameters: RequestParameters
+) -> Body:
+    body: Body = {"contents": contents(model, messages), "store": False}
+    config = _generation_config(facts, parameters.settings)
+    texts = [parameters.instructions]
+    if (schema := parameters.output_schema) is not None:
+        output = translate(schema, facts.dialect)
+        if output.strict and facts.can_output_natively(has_tools=bool(parameters.tools)):
+            config |= {"responseMimeType": "application/json", "responseJsonSchema": output.schema}
+        else:
+            shown = to_json(schema, fallback=dict).decode()
+            texts.append(f"Give your final answer as JSON that satisfies this JSON Schema, and nothing else:\n{shown}")
+    texts += [part.content for message in messages for part in message.parts if isinstance(part, SystemPromptPart)]
+    if instructions := "\n\n".join(filter(None, texts)):
+        body["systemInstruction"] = {"parts": [{"text": instructions}]}
+    if parameters.tools:
+        body |= _tools(facts, parameters)
+    if config:
+        body["generationConfig"] = config
+    if parameters.settings.get("cache") is False:
+        # The host caches the start of a prompt unless it is told not to.
+        body["cacheControl"] = {"mode": "OFF"}
+    return body
+
+
+def _tools(facts: ModelFacts, parameters: RequestParameters) -> Body:
+    schemas = [translate(tool.parameters, facts.dialect, strict=facts.strict) for tool in parameters.tools]
+    if parameters.require_tool_call and facts.can_force_tool(parameters.settings):
+        mode = "ANY"
+    else:
+        mode = "VALIDATED" if all(schema.strict for schema in schemas) else "AUTO"
+    return {
+        "tools": [{"functionDeclarations": list(map(_declaration, parameters.tools, schemas))}],
+        "toolConfig": {"functionCallingConfig": {"mode": mode}},
+    }
+
+
+def _declaration(tool: ToolDefinition, arguments: Translation) -> Body:
+    return {"name": tool.name, "description": tool.description or "", "parametersJsonSchema": arguments.schema}
+
+
+def _generation_config(facts: ModelFacts, settings: ModelSettings) -> Body:
+    sent = _PLAIN_SETTINGS.keys() - facts.rejected_settings(settings)
+    config: Body = {_PLAIN_SETTINGS[name]: value for name, value in settings.items() if name in sent}
+    if (limit := facts.max_tokens(settings)) is not None:
+        config["maxOutputTokens"] = limit
+    if (amount := facts.spell_thinking(settings)) is not None:
+        field = "thinkingBudget" if facts.thinking_style == "budget" else "thinkingLevel"
+        config["thinkingConfig"] = {field: amount, "includeThoughts": settings.get("thinking") != "off"}
+    return config

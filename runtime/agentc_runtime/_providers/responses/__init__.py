@@ -1,0 +1,1 @@
+"""The Responses protocol, as OpenAI and compatible servers such as llama.cpp speak it."""

@@ -1,0 +1,131 @@
+"""From messages to the input items of a request."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+
+from pydantic_core import to_json
+
+from agentc_runtime._core.messages import (
+    FilePart,
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    ResponsePart,
+    SystemPromptPart,
+    TextPart,
+    ToolCallPart,
+    UserPromptPart,
+)
+from agentc_runtime._core.model import Model
+from agentc_runtime._http.documents import JsonObject, as_object, as_objects, parse
+
+_LONGEST_ID = 64
+_PORTABLE_TYPES = ("message", "function_call", "function_call_output")
+_NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
+
+
+def input_items(model: Model, history: Sequence[ModelMessage]) -> list[JsonObject]:
+    """System prompts are left out: they go with the instructions."""
+    items: list[JsonObject] = []
+    for message in history:
+        if isinstance(message, ModelRequest):
+            items += _request_items(message)
+        elif message.provider == model.provider and message.model_name == model.name:
+            items += _own_items(message)
+        else:
+            items += [item for part in message.parts if (item := _portable_item(part))]
+    return items
+
+
+def without_reasoning(items: Sequence[JsonObject]) -> list[JsonObject]:
+    """An id ties an item to the reasoning that led to it, so those go too."""
+    return [_without_id(item) for item in items if item.get("type") in _PORTABLE_TYPES]
+
+
+def _without_id(item: JsonObject) -> JsonObject:
+    bare = {field: value for field, value in item.items() if field not in ("id", "status")}
+    if "id" in item and item["type"] == "message":
+        bare["content"] = as_objects(item["content"])[0]["text"]
+    return bare
+
+
+def _request_items(request: ModelRequest) -> Iterator[JsonObject]:
+    content: list[JsonObject] = []
+    for part in request.parts:
+        if isinstance(part, SystemPromptPart):
+            continue
+        if isinstance(part, FilePart):
+            content.append(_file(part))
+        elif isinstance(part, UserPromptPart):
+            content.append({"type": "input_text", "text": part.content})
+        elif part.tool_call_id is None:
+            content.append({"type": "input_text", "text": part.model_response()})
+        else:
+            call_id = _call_id(part.tool_call_id)
+            yield {"type": "function_call_output", "call_id": call_id, "output": part.model_response()}
+    if len(content) == 1 and "text" in content[0]:
+        yield {"type": "message", "role": "user", "content": content[0]["text"]}
+    elif content:
+        yield {"type": "message", "role": "user", "content": [*content]}
+
+
+def _file(file: FilePart) -> JsonObject:
+    source = file.url or f"data:{file.media_type};base64,{file.data}"
+    if file.media_type.startswith("image/"):
+        return {"type": "input_image", "image_url": source, "detail": "auto"}
+    if file.url:
+        return {"type": "input_file", "file_url": source}
+    return {"type": "input_file", "file_data": source, "filename": file.name or "document.pdf"}
+
+
+def _own_items(response: ModelResponse) -> list[JsonObject]:
+    items: list[JsonObject] = []
+    for part in response.parts:
+        data = part.provider_data or {}
+        items += as_objects(data.get("before"))
+        if item := _own_item(part, as_object(data.get("item"))):
+            items.append(item)
+    items += as_objects((response.provider_data or {}).get("after"))
+    # Reasoning is refused unless what it led to follows it.
+    while items and items[-1].get("type") == "reasoning":
+        items.pop()
+    return without_reasoning(items) if any(map(_is_hollow, items)) else items
+
+
+def _is_hollow(item: JsonObject) -> bool:
+    """Reasoning that is only an id would be looked up at the host, which was told to store nothing."""
+    return item.get("type") == "reasoning" and not (item.get("encrypted_content") or item.get("content"))
+
+
+def _own_item(part: ResponsePart, kept: JsonObject) -> JsonObject:
+    if isinstance(part, ToolCallPart):
+        return kept | _call(part)
+    if kept.get("type") == "reasoning":
+        return {"summary": []} | kept
+    if "id" not in kept:
+        return (item := _portable_item(part)) and kept | item
+    text: JsonObject = {"type": "output_text", "text": part.content, "annotations": []}
+    return kept | {"role": "assistant", "status": "completed", "content": [text]}
+
+
+def _portable_item(part: ResponsePart) -> JsonObject:
+    """What any model may be shown of a part, which is nothing of its reasoning."""
+    if isinstance(part, ToolCallPart):
+        return _call(part)
+    if isinstance(part, TextPart) and part.content:
+        return {"type": "message", "role": "assistant", "content": part.content}
+    return {}
+
+
+def _call(call: ToolCallPart) -> JsonObject:
+    """A name or arguments that the model got wrong must not spoil the request that asks it to mend them."""
+    arguments = call.args_as_json()
+    if not isinstance(parse(arguments), dict):
+        arguments = to_json({"invalid_arguments": arguments}).decode()
+    name = _NOT_IN_NAMES.sub("_", call.tool_name)[:_LONGEST_ID] or "_"
+    return {"type": "function_call", "call_id": _call_id(call.tool_call_id), "name": name, "arguments": arguments}
+
+
+def _call_id(call_id: str) -> str:
+    return call_id if len(call_id) <= _LONGEST_ID else hashlib.sha256(call_id.encode()).hexdigest()
