@@ -6,6 +6,7 @@ from agentc_compiler.check.agent import check_agent
 from agentc_compiler.check.codes import DUPLICATE_AGENT
 from agentc_compiler.check.fit import check_fit
 from agentc_compiler.check.shared import SharedFiles
+from agentc_compiler.check.surroundings import Surroundings
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.emit.agent import emit_agent
 from agentc_compiler.emit.emitted import EmittedModule
@@ -23,15 +24,20 @@ def compile_specs(
 ) -> tuple[dict[str, EmittedModule | None], list[EmittedModule]]:
     """Each spec's module, or None if it has errors, and the modules of the shared files."""
     refused = {*flawed, *_report_clashes(specs, report)}
-    shared = SharedFiles(project, files)
-    agents = {path: _compile(spec, files, shared, report, emit=path not in refused) for path, spec in specs.items()}
+    surroundings = Surroundings(project, files)
+    shared = SharedFiles(surroundings)
+    agents = {
+        path: _compile(spec, surroundings, shared, report, emit=path not in refused) for path, spec in specs.items()
+    }
     return agents, [emit_shared(lower_module(checked, checked.spec)) for checked in shared.valid()]
 
 
-def _compile(spec: AgentSpec, files: Files, shared: SharedFiles, report: Report, *, emit: bool) -> EmittedModule | None:
+def _compile(
+    spec: AgentSpec, surroundings: Surroundings, shared: SharedFiles, report: Report, *, emit: bool
+) -> EmittedModule | None:
     errors = report.error_count
     try:
-        checked = check_agent(spec, files, shared, report)
+        checked = check_agent(spec, surroundings, shared, report)
         if not emit or report.error_count > errors:
             return None
         agent = lower_agent(checked)

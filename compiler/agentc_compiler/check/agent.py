@@ -9,18 +9,18 @@ from agentc_compiler.check.needs import check_needs
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.check.shared import SharedFiles
 from agentc_compiler.check.signatures import Signatures
-from agentc_compiler.check.tools import check_tools
+from agentc_compiler.check.surroundings import Surroundings
+from agentc_compiler.check.tools import check_tools, declare_tools
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.types import FILE, STRING, ObjectDefinition, reachable
 from agentc_compiler.literals import INVISIBLE
 from agentc_compiler.load.agent_spec import AgentSpec, PromptedSpec
 from agentc_compiler.load.codes import MISSING_KEY
-from agentc_compiler.load.files import Files
 
 _LONGEST_NAME = 60
 
 
-def check_agent(spec: AgentSpec, files: Files, shared: SharedFiles, report: Report) -> CheckedAgent:
+def check_agent(spec: AgentSpec, surroundings: Surroundings, shared: SharedFiles, report: Report) -> CheckedAgent:
     """The result is whole only if the report has no errors."""
     errors = report.error_count
     name, module = spec.names
@@ -29,11 +29,11 @@ def check_agent(spec: AgentSpec, files: Files, shared: SharedFiles, report: Repo
         report.error(codes.INVALID_NAME, spec.span("name"), message, "set 'name' to a short one, such as order-help")
     check_models(spec, report)
     _check_prompt(spec, report)
-    signatures = Signatures(spec, shared.imports_of(spec, report), files, report)
+    signatures = Signatures(spec, shared.imports_of(spec, report), surroundings, report)
     input_, output = signatures.input(spec), signatures.output(spec)
-    declarations = signatures.finish()
+    declarations = declare_tools(spec, signatures)
     check_needs(declarations, report)
-    scopes = Scopes(spec, declarations, input_, files, report)
+    scopes = Scopes(declarations, input_, surroundings.files, report)
     prompted = spec.output_mode.prompted if isinstance(spec.output_mode, PromptedSpec) else None
     checked = CheckedAgent(
         spec=spec,
@@ -42,7 +42,7 @@ def check_agent(spec: AgentSpec, files: Files, shared: SharedFiles, report: Repo
         declarations=declarations,
         input=input_,
         output=output,
-        tools=check_tools(spec, declarations, scopes, report),
+        tools=check_tools(declarations, scopes, report),
         description=scopes.template(spec.description),
         prompt=scopes.template(spec.prompt) if spec.has("input") else None,
         instructions=scopes.passages(spec.instructions),

@@ -1,16 +1,21 @@
 """What the check stage hands on: the spec, and what its names, types and templates turned out to be."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from agentc_compiler.check.schemas import ImportedSchema
-from agentc_compiler.ir.agent import PythonReference
+from agentc_compiler.ir.agent import Backend, PythonReference
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.types import Type, TypeTable
 from agentc_compiler.load.agent_spec import AgentSpec
 from agentc_compiler.load.module_spec import SharedSpec
-from agentc_compiler.load.tool_spec import ToolSpec
+from agentc_compiler.load.tool_spec import ToolOptions
 from agentc_compiler.source import Span
+
+if TYPE_CHECKING:
+    from agentc_compiler.check.scopes import Scopes
 
 
 @dataclass(frozen=True)
@@ -27,20 +32,37 @@ class Bound:
 
 
 @dataclass(frozen=True)
+class ToolSource:
+    """What a tool's implementation says of it."""
+
+    args: Typed
+    returns: Typed | None
+    implement: Callable[["Scopes"], Bound | Backend | None]
+    """Checks its templates and expressions, once all types are known. Gives None after reporting a mistake."""
+    description: str = ""
+
+
+@dataclass(frozen=True)
 class ToolSignature:
     name: str
     python_name: str
-    spec: ToolSpec | None
-    args: Typed
-    returns: Typed | None
+    span: Span
+    """Where the author named it, or else its toolset."""
+    options: ToolOptions | None
+    source: ToolSource
+
+    @property
+    def description(self) -> str:
+        own = self.options.description if self.options else None
+        return (own.text if own else self.source.description).strip()
 
 
 @dataclass(frozen=True)
 class CheckedTool:
     signature: ToolSignature
-    spec: ToolSpec
-    implementation: Bound
+    implementation: Bound | Backend
     checks: list[Compiled | Bound]
+    approval: Compiled | bool
 
 
 @dataclass(frozen=True)
@@ -65,6 +87,8 @@ class Declarations:
     classes: list[PythonReference]
     deps: Typed
     tools: list[ToolSignature]
+    tools_known: bool
+    """False if a mistake hides some of the tools, imported ones included."""
 
 
 @dataclass(frozen=True)

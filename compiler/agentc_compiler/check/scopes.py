@@ -6,7 +6,7 @@ from itertools import pairwise
 from agentc_compiler.check.bindings import python_reference
 from agentc_compiler.check.checked import Bound, Declarations, Typed
 from agentc_compiler.check.placeholders import check_not_a_file_name, check_placeholders
-from agentc_compiler.check.templates import Scope, compile_assertion, compile_template
+from agentc_compiler.check.templates import Scope, compile_assertion, compile_condition, compile_template
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.types import (
@@ -24,7 +24,6 @@ from agentc_compiler.ir.types import (
 from agentc_compiler.load.agent_spec import FileSpec
 from agentc_compiler.load.codes import MISSING_KEY
 from agentc_compiler.load.files import Files
-from agentc_compiler.load.module_spec import ModuleSpec
 from agentc_compiler.load.tool_spec import CheckSpec
 from agentc_compiler.nodes import Scalar
 from agentc_compiler.source import Span
@@ -35,47 +34,47 @@ _USAGE = ("requests", "tool_calls", "input_tokens", "output_tokens", "total_toke
 class Scopes:
     """Compiles a spec's templates and checks. What has a mistake is reported and left out."""
 
-    def __init__(
-        self, spec: ModuleSpec, declarations: Declarations, input: Typed | None, files: Files, report: Report
-    ) -> None:
+    def __init__(self, declarations: Declarations, input: Typed | None, files: Files, report: Report) -> None:
         self._files = files
-        self._report = report
+        self.report = report
         self._table: dict[str, Definition] = dict(declarations.table)
         usage = self._provided("run.usage", dict.fromkeys(_USAGE, INTEGER))
         run = self._provided("run", {"step": INTEGER, "usage": usage, "today": Primitive("date")})
         self._everywhere = {"deps": declarations.deps.type, "run": run}
         if input:
             self._everywhere["input"] = input.type
-        tools_known = declarations.imports.whole and (spec.tools is not None or not spec.has("tools"))
-        self._calls = self._calls_type(declarations) if tools_known else UNKNOWN
+        self._calls = self._calls_type(declarations) if declarations.tools_known else UNKNOWN
 
     def template(self, text: Scalar | None, **names: Type) -> Compiled | None:
         if not text:
             return None
-        scope = self._scope(names)
-        check_placeholders(text, scope, self._report)
-        return compile_template(text, scope, self._report)
+        scope = self.scope(names)
+        check_placeholders(text, scope, self.report)
+        return compile_template(text, scope, self.report)
 
     def passages(self, passages: Sequence[Scalar | FileSpec | None] | None) -> list[Compiled]:
         texts = [self._read(passage) if isinstance(passage, FileSpec) else passage for passage in passages or ()]
         for text in filter(None, texts):
-            check_not_a_file_name(text, self._report)
+            check_not_a_file_name(text, self.report)
         return [compiled for text in texts if (compiled := self.template(text))]
 
     def checks(self, checks: Sequence[CheckSpec] | None, **names: Type) -> list[Compiled | Bound]:
-        scope = self._scope({**names, "calls": self._calls})
+        scope = self.scope({**names, "calls": self._calls})
         for first, second in pairwise(checks or ()):
             if first.given().keys() == {"condition"} and second.given().keys() == {"message"}:
                 message = "the dash starts another check, so the one above has no message"
-                self._report.error(MISSING_KEY, second.span(), message, "replace the dash with a space")
+                self.report.error(MISSING_KEY, second.span(), message, "replace the dash with a space")
                 return []
         return [checked for check in checks or () if (checked := self._check(check, scope))]
+
+    def condition(self, text: Scalar, **names: Type) -> Compiled | None:
+        return compile_condition(text, self.scope({**names, "calls": self._calls}), self.report)
 
     def bind(self, function: Scalar, context: bool | None) -> Bound | None:
         try:
             return Bound(python_reference(function), bool(context))
         except Mistake as mistake:
-            self._report.add(mistake.diagnostic)
+            self.report.add(mistake.diagnostic)
             return None
 
     def _check(self, check: CheckSpec, scope: Scope) -> Compiled | Bound | None:
@@ -83,30 +82,30 @@ class Scopes:
             return self.bind(check.python, check.context)
         if not check.has("assert", "python"):
             help = "add 'assert' with a condition, or 'python' with a function"
-            self._report.error(MISSING_KEY, check.span(), "this check has nothing to check", help)
+            self.report.error(MISSING_KEY, check.span(), "this check has nothing to check", help)
         elif not check.has("message", "python"):
             help = "add 'message', telling the model what to do differently"
-            self._report.error(MISSING_KEY, check.span(), "this check has no message", help)
+            self.report.error(MISSING_KEY, check.span(), "this check has no message", help)
         if not check.condition:
             return None
         message = check.message or Scalar("", "", check.span())
         if check.message and not message.text.strip():
             help = "tell the model what to do differently"
-            self._report.error(MISSING_KEY, message.span, "this check's message is empty", help)
-        check_placeholders(message, scope, self._report)
-        return compile_assertion(check.condition, message, scope, self._report)
+            self.report.error(MISSING_KEY, message.span, "this check's message is empty", help)
+        check_placeholders(message, scope, self.report)
+        return compile_assertion(check.condition, message, scope, self.report)
 
     def _read(self, passage: FileSpec) -> Scalar | None:
         try:
             return self._files.text(passage.file.text, passage.file.span) if passage.file else None
         except Mistake as mistake:
-            self._report.add(mistake.diagnostic)
+            self.report.add(mistake.diagnostic)
             return None
 
-    def _scope(self, names: dict[str, Type]) -> Scope:
+    def scope(self, names: dict[str, Type]) -> Scope:
         def include(path: str, mention: Span) -> Scalar:
             text = self._files.text(path, mention)
-            check_placeholders(text, scope, self._report)
+            check_placeholders(text, scope, self.report)
             return text
 
         scope = Scope({**self._everywhere, **names}, self._table, include)
@@ -116,7 +115,10 @@ class Scopes:
         fields = []
         imported = [tool for shared, _ in declarations.imports.files for tool in shared.declarations.tools]
         for tool in [*imported, *declarations.tools]:
-            members = {"args": tool.args.type, "result": tool.returns.type if tool.returns else JSON}
+            members = {
+                "args": tool.source.args.type,
+                "result": tool.source.returns.type if tool.source.returns else JSON,
+            }
             fields.append(Field(tool.name, tool.python_name, ListOf(self._provided(f"call of {tool.name}", members))))
         self._table["<calls>"] = ObjectDefinition("<calls>", tuple(fields), spec_name="calls")
         return Named("<calls>")

@@ -7,21 +7,21 @@ from agentc_compiler.check.checked import CheckedShared, Imports
 from agentc_compiler.check.needs import check_needs_can_be_met
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.check.signatures import Signatures
-from agentc_compiler.check.tools import check_tools
+from agentc_compiler.check.surroundings import Surroundings
+from agentc_compiler.check.tools import check_tools, declare_tools
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.load import load_spec
-from agentc_compiler.load.files import Files
 from agentc_compiler.load.module_spec import ModuleSpec, SharedSpec
-from agentc_compiler.load.project import Project
 from agentc_compiler.names import legal_name
 from agentc_compiler.nodes import Scalar
 from agentc_compiler.source import SourceFile
 
 
 class SharedFiles:
-    def __init__(self, project: Project, files: Files) -> None:
-        self._project = project
-        self._files = files
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings = surroundings
+        self._project = surroundings.project
+        self._files = surroundings.files
         self._checked: dict[str, tuple[CheckedShared | None, Report]] = {}
         self._in_progress: list[str] = []
         self._paths_by_module: dict[str, str] = {}
@@ -80,10 +80,10 @@ class SharedFiles:
         spec = load_spec(SharedSpec, file, report, PurePosixPath(file.path).name)
         if spec is None:
             return None
-        declarations = Signatures(spec, self.imports_of(spec, report), self._files, report).finish()
+        declarations = declare_tools(spec, Signatures(spec, self.imports_of(spec, report), self._surroundings, report))
         check_needs_can_be_met(spec, report)
-        scopes = Scopes(spec, declarations, None, self._files, report)
-        return CheckedShared(module, declarations, check_tools(spec, declarations, scopes, report), spec)
+        scopes = Scopes(declarations, None, self._files, report)
+        return CheckedShared(module, declarations, check_tools(declarations, scopes, report), spec)
 
     def _module(self, path: str) -> str:
         """No agent's module starts with an underscore."""
@@ -92,7 +92,7 @@ class SharedFiles:
 
 
 def _is_whole(shared: CheckedShared) -> bool:
-    unreadable = any(shared.spec.has(key) and getattr(shared.spec, key) is None for key in ("types", "tools"))
+    unreadable = shared.spec.has("types") and shared.spec.types is None
     return shared.declarations.imports.whole and not unreadable
 
 

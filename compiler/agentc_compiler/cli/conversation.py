@@ -1,6 +1,7 @@
 """The turns of `agentc run` and `agentc chat`."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 from uuid import uuid4
 
@@ -20,10 +21,11 @@ class Conversation:
         self._options: dict[str, Any] = {"deps": deps, "model": model, "conversation_id": uuid4().hex}
         self._history: list[ModelMessage] = []
 
-    async def answer(self, prompt: object) -> None:
+    async def answer(self, prompt: object, attachments: Sequence[object] = ()) -> None:
         """Prints the agent's output, or raises an `AgentError`."""
         at_terminal = sys.stdout.isatty()
-        result = await (self._stream(prompt) if at_terminal and sys.stderr.isatty() else self._run(prompt))
+        turn = self._stream if at_terminal and sys.stderr.isatty() else self._run
+        result = await turn(prompt, {**self._options, "history": self._history, "attachments": attachments})
         output = dump_output(self._agent, result.output)
         if isinstance(output, str):
             # With `color`, click leaves the text as it is.
@@ -31,8 +33,8 @@ class Conversation:
         else:
             echo_json(output)
 
-    async def _run(self, prompt: object) -> Result[object]:
-        async with self._agent.iter(prompt, history=self._history, **self._options) as run:
+    async def _run(self, prompt: object, options: dict[str, Any]) -> Result[object]:
+        async with self._agent.iter(prompt, **options) as run:
             try:
                 async for _ in run:
                     pass
@@ -40,10 +42,10 @@ class Conversation:
                 self._history = run.messages
         return run.result
 
-    async def _stream(self, prompt: object) -> Result[object]:
+    async def _stream(self, prompt: object, options: dict[str, Any]) -> Result[object]:
         progress, run = Progress(), None
         try:
-            async with self._agent.stream(prompt, history=self._history, **self._options) as run:
+            async with self._agent.stream(prompt, **options) as run:
                 async for event in run:
                     progress.show(event)
         finally:

@@ -1,5 +1,6 @@
 """`agentc run`."""
 
+import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -8,8 +9,9 @@ import click
 
 from agentc_compiler.cli.agents import load_agent
 from agentc_compiler.cli.arguments import read_deps, read_request
-from agentc_compiler.cli.console import echo_json
-from agentc_runtime import AgentError, dump_messages
+from agentc_compiler.cli.console import echo_json, printable
+from agentc_compiler.cli.conversation import Conversation
+from agentc_runtime import AgentError, Result, dump_messages
 from agentc_runtime.compiled import dump_output
 
 
@@ -26,15 +28,18 @@ def run_agent(
     loaded = load_agent(name)
     agent = loaded.agent
     request, files = read_request(loaded, prompt, input_, attached)
+    given_deps = read_deps(agent, deps)
     try:
-        result = agent.run_sync(request, deps=read_deps(agent, deps), model=model, attachments=files)
+        if as_json:
+            result = agent.run_sync(request, deps=given_deps, model=model, attachments=files)
+            echo_json({"output": dump_output(agent, result.output), **_record(result)})
+        else:
+            asyncio.run(Conversation(agent, given_deps, model).answer(request, files))
     except AgentError as error:
-        raise click.ClickException(str(error)) from error
-    output = dump_output(agent, result.output)
-    if as_json:
-        messages = json.loads(dump_messages(result.messages))
-        echo_json({"output": output, "usage": asdict(result.usage), "messages": messages})
-    elif isinstance(output, str):
-        click.echo(output)
-    else:
-        echo_json(output)
+        if as_json:
+            echo_json({"error": {"type": type(error).__name__, "message": str(error)}, **_record(error)})
+        raise click.ClickException(printable(str(error))) from error
+
+
+def _record(outcome: Result[object] | AgentError) -> dict[str, object]:
+    return {"usage": asdict(outcome.usage), "messages": json.loads(dump_messages(outcome.messages))}

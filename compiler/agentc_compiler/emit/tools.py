@@ -1,8 +1,14 @@
 """An agent's tools, and the record of their calls."""
 
 from agentc_compiler.emit import functions
+from agentc_compiler.emit.http import http_runner
+from agentc_compiler.emit.mcp import mcp_runner
+from agentc_compiler.emit.sub_agent import sub_agent_runner
 from agentc_compiler.emit.writer import ModuleWriter, call, value
-from agentc_compiler.ir.agent import Module, Shape, Tool
+from agentc_compiler.ir.agent import External, Function, Module, Shape, Tool
+from agentc_compiler.ir.http import HttpCall
+from agentc_compiler.ir.mcp import McpCall
+from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.types import JSON
 from agentc_compiler.rendering import render_macro
 
@@ -28,24 +34,42 @@ class ToolWriter:
         args = module.codec(f"{name}_args", tool.args, module.schema(f"{name}_schema", tool.schema))
         returns = module.codec(f"{name}_result", tool.returns) if tool.returns else None
         self._codecs[tool.name] = args, returns
-        implementation = call(
-            module.runtime("PythonFunction"),
-            functions.loader(module, name, tool.implementation),
-            context=value(tool.implementation.context),
-            renamed=value(tool.renamed),
-        )
         return call(
             module.runtime("Tool"),
             name=value(tool.name),
             description=value(tool.description),
             args=args,
             returns=returns,
-            run=implementation,
+            run=self._runner(tool),
             checks=functions.checks(module, f"check_{name}", tool.checks, "args", tool.args.type),
+            approval=self._approval(tool),
             retries=value(tool.retries),
             timeout=value(tool.timeout),
             sequential=value(tool.sequential),
         )
+
+    def _runner(self, tool: Tool) -> str:
+        module = self._module
+        match tool.implementation:
+            case Function() as function:
+                load = functions.loader(module, tool.python_name, function)
+                options = {"context": value(function.context), "renamed": value(tool.renamed)}
+                return call(module.runtime("PythonFunction"), load, **options)
+            case HttpCall() as request:
+                return http_runner(module, tool, request)
+            case McpCall() as remote:
+                return mcp_runner(module, tool, remote)
+            case SubAgent() as sub_agent:
+                return sub_agent_runner(module, tool, sub_agent)
+            case External():
+                return call(module.runtime("External"))
+
+    def _approval(self, tool: Tool) -> str | None:
+        if isinstance(tool.approval, bool):
+            return value(tool.approval)
+        args = f"args: {self._module.annotation(tool.args.type)}"
+        name = f"{tool.python_name}_needs_approval"
+        return functions.compiled_function(self._module, name, tool.approval, "bool", args)
 
     def write_calls(self) -> None:
         """Defines what `calls` is, if an expression uses it."""

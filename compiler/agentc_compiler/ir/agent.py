@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from agentc_compiler.ir.http import HttpCall
+from agentc_compiler.ir.mcp import McpCall
+from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.types import JSON, JsonObject, ObjectDefinition, Type, TypeTable
 from agentc_compiler.source import Span
@@ -43,7 +46,14 @@ class Assertion:
     code: Compiled
 
 
+@dataclass(frozen=True)
+class External:
+    """The application supplies the result."""
+
+
 Check: TypeAlias = Assertion | Function
+Backend: TypeAlias = HttpCall | McpCall | SubAgent | External
+"""An implementation that is not the user's Python."""
 
 
 @dataclass(frozen=True)
@@ -54,13 +64,20 @@ class Tool:
     args: Shape
     schema: JsonObject
     returns: Shape | None
-    implementation: Function
+    implementation: Function | Backend
     renamed: dict[str, str]
     """The function's keyword for each field of the arguments that has another name."""
     checks: tuple[Check, ...]
     retries: int | None
     timeout: float | None
     sequential: bool
+    approval: Compiled | bool
+    span: Span = field(compare=False)
+
+    @property
+    def can_pause(self) -> bool:
+        waits = isinstance(self.implementation, SubAgent) and self.implementation.can_pause
+        return waits or bool(self.approval) or isinstance(self.implementation, External)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from agentc_compiler.load import codes
 from agentc_compiler.load.field_spec import FieldSpec
 from agentc_compiler.load.sections import Entries, Section, key
 from agentc_compiler.load.tool_spec import ToolSpec
+from agentc_compiler.load.toolset_spec import ToolsetSpec
 from agentc_compiler.load.values import Items, Reader, Reading, Text
 from agentc_compiler.nodes import Mapping, Node, Scalar
 
@@ -23,7 +24,7 @@ def _read_version(node: Node, reading: Reading) -> int:
 class ModuleSpec(Section):
     """A file that becomes a Python module."""
 
-    unsupported = frozenset({"toolsets", "capabilities"})
+    unsupported = frozenset({"capabilities"})
     how_to_start: ClassVar[str]
 
     spec: Annotated[int, Reader(_read_version, {"const": _LANGUAGE_VERSION})] | None = key("The language's version.")
@@ -31,6 +32,9 @@ class ModuleSpec(Section):
     types: Entries[FieldSpec] | None = key("Named types, which may refer to each other and to themselves.")
     deps: Entries[FieldSpec] | None = key("The fields that the application supplies for a run.")
     tools: Entries[ToolSpec] | None = key("What the model can call, by name.")
+    toolsets: Entries[ToolsetSpec] | None = key(
+        "Tools from OpenAPI documents and MCP servers, by a name for each source."
+    )
 
     @classmethod
     def prepare(cls, node: Node, reading: Reading) -> Mapping:

@@ -3,9 +3,12 @@
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.load import codes
 from agentc_compiler.load.field_spec import FieldSpec, TypeOrFields
+from agentc_compiler.load.http_spec import HttpSpec
 from agentc_compiler.load.sections import Entries, Section, key
-from agentc_compiler.load.values import Anything, Count, Duration, FixedProse, Flag, Items, Prose, Reading, Text
+from agentc_compiler.load.values import Anything, Count, Duration, FixedProse, Flag, Items, Pairs, Prose, Reading, Text
 from agentc_compiler.nodes import Mapping, Node, Scalar
+
+IMPLEMENTATIONS = ("python", "http", "agent", "external")
 
 
 class CheckSpec(Section):
@@ -27,31 +30,15 @@ class CheckSpec(Section):
         return super().prepare(node, reading)
 
 
-class ToolSpec(Section):
-    """Something that the model can call."""
+class ToolOptions(Section):
+    """What can be said of any tool, wherever it comes from."""
 
-    exclusive = (("params", "params_schema"),)
-    habits = {
-        **dict.fromkeys(("parameters", "args", "arguments", "input", "with"), "params"),
-        **dict.fromkeys(("function", "run", "uses", "handler", "call", "implementation"), "python"),
-        **dict.fromkeys(("takes_ctx", "ctx"), "context"),
-        "input_schema": "params_schema",
-        "output": "returns",
-        "requires_approval": "approval",
-    }
-    advice = {"name": "remove it: a tool's name is the key that it stands under"}
-    unsupported = frozenset(
-        {"http", "agent", "deps", "external", "approval"}
-        | {"strict", "metadata", "include_return_schema", "when", "prepare", "defer_loading"}
-    )
+    habits = {"requires_approval": "approval", "confirm": "approval"}
+    unsupported = frozenset({"strict", "metadata", "include_return_schema", "when", "prepare", "defer_loading"})
 
     description: FixedProse | None = key("What the tool does and when to use it. The model reads this.")
-    params: Entries[FieldSpec] | None = key("The arguments, as fields.")
-    params_schema: Anything | None = key("The arguments as JSON Schema, or the path of a file that holds it.")
-    returns: TypeOrFields | None = key("The type or the fields of the result. By default, any JSON.")
-    python: Text | None = key("The function to call, as module:function.")
-    context: Flag | None = key("Whether the function takes a RunContext first.")
     checks: Items[CheckSpec] | None = key("Checks on args, made before the tool runs.")
+    approval: Text | None = key("Whether a person has to agree to a call first: true, or an expression.")
     retries: Count | None = key("How often in a row the model may get this tool wrong, in place of retries.tools.")
     timeout: Duration | None = key("How long a call may take, in place of tool_timeout.")
     sequential: Flag | None = key("Whether a call waits for earlier calls and holds back later ones.")
@@ -62,3 +49,31 @@ class ToolSpec(Section):
             if name in cls.model_fields and isinstance(value, Scalar):
                 message = f"'{name}' stands beside the tools, so it would be the name of one"
                 raise Mistake(codes.UNKNOWN_KEY, group.keys[name].span, message, "indent it like its tool's other keys")
+
+
+class ToolSpec(ToolOptions):
+    """Something that the model can call."""
+
+    exclusive = (("params", "params_schema"), IMPLEMENTATIONS)
+    habits = {
+        **ToolOptions.habits,
+        **dict.fromkeys(("parameters", "args", "arguments", "input", "with"), "params"),
+        **dict.fromkeys(("function", "run", "uses", "handler", "call", "implementation"), "python"),
+        **dict.fromkeys(("takes_ctx", "ctx"), "context"),
+        "input_schema": "params_schema",
+        "output": "returns",
+    }
+    advice = {
+        "name": "remove it: a tool's name is the key that it stands under",
+        **dict.fromkeys(HttpSpec.model_fields, "move it under 'http'"),
+    }
+
+    params: Entries[FieldSpec] | None = key("The arguments, as fields.")
+    params_schema: Anything | None = key("The arguments as JSON Schema, or the path of a file that holds it.")
+    returns: TypeOrFields | None = key("The type or the fields of the result. By default, any JSON.")
+    python: Text | None = key("The function to call, as module:function.")
+    context: Flag | None = key("Whether the function takes a RunContext first.")
+    http: HttpSpec | None = key("The request to send.")
+    agent: Text | None = key("The name of another agent to run. Its input is the params, and its output the result.")
+    deps: Pairs | None = key("The deps of that agent, each as an expression.")
+    external: Flag | None = key("Whether the run pauses so that the application can supply the result.")

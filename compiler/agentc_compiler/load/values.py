@@ -180,5 +180,7 @@ Duration: TypeAlias = Annotated[
     float, Reader(_read_duration, {"type": ["number", "string"], "exclusiveMinimum": 0, "pattern": f"^{_DURATION}?$"})
 ]
 JsonObject: TypeAlias = Annotated[dict[str, JsonValue], Reader(_read_json_object, {"type": "object"})]
+Pairs: TypeAlias = Annotated[Mapping, Reader(expect_mapping, {"type": "object"})]
+"""Names of the author's choice, with values that the check stage reads."""
 Items: TypeAlias = Annotated[list[T], WrapValidator(_read_items)]
 """A list, or its only item. An item with a mistake is reported and left out."""

@@ -14,7 +14,7 @@ def lower_module(checked: CheckedModule, spec: ModuleSpec) -> ir.Module:
     files = [shared for shared, _ in checked.declarations.imports.files]
     imported = {name for shared in files for name in shared.definitions}
     tools = [tool for module in [*files, checked] for tool in module.declarations.tools]
-    edges = [typed.type for tool in tools for typed in (tool.args, tool.returns) if typed]
+    edges = [typed.type for tool in tools for typed in (tool.source.args, tool.source.returns) if typed]
     used = reachable([*edges, *map(Named, table.keys() - imported)], table)
     return ir.Module(
         module=checked.module,
@@ -34,31 +34,38 @@ def _tools(checked: CheckedModule) -> tuple[ir.Tool, ...]:
 
 
 def _tool(tool: CheckedTool, table: TypeTable) -> ir.Tool:
-    signature, spec = tool.signature, tool.spec
-    assert isinstance(signature.args.type, Named)
-    args = table[signature.args.type.name]
+    signature, source, options = tool.signature, tool.signature.source, tool.signature.options
+    assert isinstance(source.args.type, Named)
+    args = table[source.args.type.name]
     assert isinstance(args, ObjectDefinition)
     # A name such as `schema` is taken on a model, but free as a keyword.
     keywords = python_names(field.name for field in args.fields)
-    return ir.Tool(
-        name=signature.name,
-        python_name=signature.python_name,
-        description=spec.description.text.strip() if spec.description else "",
-        args=shape(signature.args, "forbid"),
-        schema=shown_schema(signature.args, table, closed=True),
-        returns=shape(signature.returns) if signature.returns else None,
-        implementation=ir.Function(
+    implementation: ir.Function | ir.Backend
+    if isinstance(tool.implementation, Bound):
+        implementation = ir.Function(
             tool.implementation.reference,
             tool.implementation.context,
             parameters=tuple((keywords[field.name], field.type) for field in args.fields),
             by_keyword=True,
-            returns=signature.returns.type if signature.returns else None,
-        ),
+            returns=source.returns.type if source.returns else None,
+        )
+    else:
+        implementation = tool.implementation
+    return ir.Tool(
+        name=signature.name,
+        python_name=signature.python_name,
+        description=signature.description,
+        args=shape(source.args, "forbid"),
+        schema=shown_schema(source.args, table, closed=True),
+        returns=shape(source.returns) if source.returns else None,
+        implementation=implementation,
         renamed={f.python_name: keywords[f.name] for f in args.fields if f.python_name != keywords[f.name]},
-        checks=lower_checks(tool.checks, "args", signature.args.type),
-        retries=spec.retries,
-        timeout=spec.timeout,
-        sequential=bool(spec.sequential),
+        checks=lower_checks(tool.checks, "args", source.args.type),
+        retries=options.retries if options else None,
+        timeout=options.timeout if options else None,
+        sequential=bool(options and options.sequential),
+        approval=tool.approval,
+        span=signature.span,
     )
 
 

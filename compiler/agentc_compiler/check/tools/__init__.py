@@ -1,0 +1,50 @@
+"""Tools, in two passes: first their types, and then their expressions, which may use any tool's types."""
+
+from agentc_compiler.check import codes
+from agentc_compiler.check.checked import CheckedTool, Declarations, ToolSignature
+from agentc_compiler.check.scopes import Scopes
+from agentc_compiler.check.signatures import Signatures
+from agentc_compiler.check.tools.naming import Declared, name_tools
+from agentc_compiler.check.tools.single import tool_source
+from agentc_compiler.check.tools.toolsets import toolset_tools
+from agentc_compiler.diagnostics import Report
+from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.load.module_spec import ModuleSpec
+
+
+def declare_tools(spec: ModuleSpec, signatures: Signatures) -> Declarations:
+    known = signatures.imports.whole and all(shared.declarations.tools_known for shared, _ in signatures.imports.files)
+    known &= not any(spec.has(key) and getattr(spec, key) is None for key in ("tools", "toolsets"))
+    declared = [
+        Declared(key.text, key.span, tool, tool_source(key, tool, signatures)) for key, tool in spec.tools or ()
+    ]
+    for key, toolset in spec.toolsets or ():
+        found = toolset_tools(key, toolset, signatures) if toolset else None
+        known &= found is not None
+        declared += found or ()
+    return signatures.finish(name_tools(declared, signatures.imports, signatures.report), tools_known=known)
+
+
+def check_tools(declarations: Declarations, scopes: Scopes, report: Report) -> list[CheckedTool]:
+    return [tool for signature in declarations.tools if (tool := _check_tool(signature, scopes, report))]
+
+
+def _check_tool(signature: ToolSignature, scopes: Scopes, report: Report) -> CheckedTool | None:
+    options = signature.options
+    checks = scopes.checks(options.checks if options else None, args=signature.source.args.type)
+    approval = _approval(signature, scopes)
+    implementation = signature.source.implement(scopes)
+    unreadable = options is not None and options.has("description") and options.description is None
+    if implementation and not signature.description and not unreadable:
+        help = "add 'description', saying what it does and when to use it"
+        report.warning(
+            codes.NO_DESCRIPTION, signature.span, f"the model is told nothing about '{signature.name}'", help
+        )
+    return CheckedTool(signature, implementation, checks, approval) if implementation else None
+
+
+def _approval(signature: ToolSignature, scopes: Scopes) -> Compiled | bool:
+    written = signature.options.approval if signature.options else None
+    if written is None or isinstance(written.value, bool):
+        return bool(written and written.value)
+    return scopes.condition(written, args=signature.source.args.type) or True

@@ -1,0 +1,12 @@
+"""The tools of an MCP server, from the lock file."""
+
+from agentc_compiler.check.signatures import Signatures
+from agentc_compiler.check.tools.offer import Offer
+from agentc_compiler.load.codes import NOT_SUPPORTED
+from agentc_compiler.load.toolset_spec import ToolsetSpec
+from agentc_compiler.nodes import Scalar
+
+
+def mcp_offer(key: Scalar, spec: ToolsetSpec, signatures: Signatures) -> Offer | None:
+    signatures.report.error(NOT_SUPPORTED, key.span, "this version of agentc cannot build 'mcp'", "remove it")
+    return None

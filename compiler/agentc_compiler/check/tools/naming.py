@@ -1,0 +1,45 @@
+"""The names of tools, which all of an agent's sources share."""
+
+import re
+from dataclasses import dataclass
+
+from agentc_compiler.check import codes
+from agentc_compiler.check.checked import Imports, ToolSignature, ToolSource
+from agentc_compiler.diagnostics import Report
+from agentc_compiler.load.tool_spec import ToolOptions
+from agentc_compiler.names import field_names
+from agentc_compiler.source import Span
+
+_NAME_THAT_ALL_PROVIDERS_ACCEPT = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
+_RESERVED = re.compile(r"final_result.*|search_tools|load_capability")
+
+
+@dataclass(frozen=True)
+class Declared:
+    name: str
+    span: Span
+    options: ToolOptions | None
+    source: ToolSource
+
+
+def name_tools(declared: list[Declared], imports: Imports, report: Report) -> list[ToolSignature]:
+    python_names = field_names(dict.fromkeys(tool.name for tool in declared))
+    owners = {tool.python_name: shared.path for shared, _ in imports.files for tool in shared.declarations.tools}
+    signatures = []
+    for tool in declared:
+        _check_name(tool, report)
+        python_name = python_names[tool.name]
+        if owner := owners.get(python_name):
+            help = "rename or remove one of them; a toolset takes a 'prefix'"
+            report.error(codes.NAME_CLASH, tool.span, f"{owner} already has a tool called '{tool.name}'", help)
+        owners[python_name] = "this file"
+        signatures.append(ToolSignature(tool.name, python_name, tool.span, tool.options, tool.source))
+    return signatures
+
+
+def _check_name(tool: Declared, report: Report) -> None:
+    if _RESERVED.fullmatch(tool.name):
+        report.error(codes.INVALID_NAME, tool.span, f"agentc keeps the name '{tool.name}' for itself", "choose another")
+    elif not _NAME_THAT_ALL_PROVIDERS_ACCEPT.fullmatch(tool.name):
+        help = "use at most 64 of A-Z, a-z, 0-9, _ and -, starting with a letter, as in get_order"
+        report.error(codes.INVALID_NAME, tool.span, f"providers do not accept '{tool.name}' as a tool's name", help)
