@@ -262,6 +262,12 @@ def test_an_unknown_model_is_shown_the_output_schema(server):
     assert '"minimum":1' in server.requests[0].json["instructions"]
 
 
+def test_an_unknown_model_gets_a_lone_prompt_as_bare_text(server):
+    server.script(Reply(DONE))
+    ask("openai:local")
+    assert server.requests[0].json["input"] == "Hello"
+
+
 def test_instructions_system_prompt_and_files(server):
     files = [
         FilePart(media_type="image/png", data="aW1n"),

@@ -3,7 +3,7 @@
 import re
 from typing import cast
 
-from agentc_runtime._http.documents import JsonObject, as_text
+from agentc_runtime._http.documents import as_text
 from agentc_runtime._http.failures import Failure
 from agentc_runtime._providers.hosted import Body
 from agentc_runtime._providers.responses.history import without_reasoning
@@ -32,8 +32,7 @@ def concede(body: Body, failure: Failure) -> bool:
     if _ABOUT_SUMMARIES.search(complaint):
         return cast("Body", body.get("reasoning", {})).pop("summary", None) is not None
     # The history was edited, or made by the same model under another account or host.
-    if _ABOUT_OLD_REASONING.search(complaint):
-        items = cast("list[JsonObject]", body["input"])
+    if _ABOUT_OLD_REASONING.search(complaint) and isinstance(items := body["input"], list):
         body["input"] = without_reasoning(items)
         return body["input"] != items
     return False

@@ -18,7 +18,7 @@ _SAMPLING = ("temperature", "top_p")
 def build_request(
     model: Model, facts: ModelFacts, messages: Sequence[ModelMessage], parameters: RequestParameters
 ) -> Body:
-    body: Body = {"model": model.name, "input": input_items(model, messages), "store": False}
+    body: Body = {"model": model.name, "input": _input(model, facts, messages), "store": False}
     if instructions := _instructions(facts, messages, parameters):
         body["instructions"] = instructions
     if parameters.tools:
@@ -29,6 +29,14 @@ def build_request(
             "format": {"type": "json_schema", "name": "output", "schema": output.schema, "strict": output.strict}
         }
     return body | _settings(facts, parameters) | _reasoning(facts, parameters) | _caching(instructions, parameters)
+
+
+def _input(model: Model, facts: ModelFacts, messages: Sequence[ModelMessage]) -> object:
+    """llama.cpp turns the text of any item into a list, which some chat templates drop. Bare text stays text."""
+    match items := input_items(model, messages):
+        case [{"role": "user", "content": str(text)}] if not facts.known:
+            return text
+    return items
 
 
 def _instructions(facts: ModelFacts, messages: Sequence[ModelMessage], parameters: RequestParameters) -> str:
