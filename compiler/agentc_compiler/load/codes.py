@@ -120,3 +120,12 @@ AMBIGUOUS_TYPE = Code(
     wrong="output: list of string or integer",
     right="output: list of (string or integer)",
 )
+NOT_ALLOWED = Code(
+    "not-allowed",
+    "The project's engineers decide which models, hosts, Python modules, commands and environment variables specs may "
+    "use, under `policy` in `agentc.toml` or `pyproject.toml`. Without a policy, `python` may name only the project's "
+    "own modules, and no command is allowed.",
+    wrong="model: ollama:llama3.2",
+    right="model: ollama:qwen3",
+    files={"agentc.toml": '[policy]\nmodels = ["ollama:qwen*"]\n'},
+)

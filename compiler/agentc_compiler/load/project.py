@@ -1,18 +1,12 @@
 """A project: its folders, and the specs in them."""
 
-import re
-import tomllib
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
-from agentc_compiler.diagnostics import Mistake
-from agentc_compiler.diagnostics.wording import suggestion
-from agentc_compiler.load import codes
-from agentc_compiler.load.files import Files
-from agentc_compiler.names import is_legal
-from agentc_compiler.source import SourceFile, Span
-
-_FOLDER_KEYS = ("specs", "generated")
+from agentc_compiler.load.configuration import Configuration
+from agentc_compiler.load.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -20,14 +14,15 @@ class Project:
     root: Path
     specs: str = "specs"
     generated: str = "generated"
+    policy: Policy = field(default_factory=Policy)
 
     @classmethod
     def find(cls, start: Path) -> "Project":
         """The project that `start` is in. Raises `Mistake`."""
         start = start.resolve()
         for folder in (start, *start.parents):
-            if found := _configuration(folder):
-                return cls(folder, **_folders(*found))
+            if found := Configuration.of(folder):
+                return cls(folder, found.folder("specs"), found.folder("generated"), found.policy())
             if (folder / cls.specs).is_dir():
                 return cls(folder)
         return cls(start)
@@ -54,6 +49,17 @@ class Project:
         """The folders in which the generated package and the project's own modules are found."""
         return [path for path in dict.fromkeys([self._package_root, self.root, self.root / "src"]) if path.is_dir()]
 
+    def owns(self, module: str) -> bool:
+        """Whether a module is the project's own. So is one that is nowhere yet, since an engineer has to write it."""
+        top = module.partition(".")[0]
+        if top in sys.stdlib_module_names or top == "__main__":
+            return False
+        if any((root / f"{top}.py").is_file() or (root / top / "__init__.py").is_file() for root in self.import_roots):
+            return True
+        found = find_spec(top)  # Imports nothing, for a name without dots.
+        places = [*(found.submodule_search_locations or [found.origin or ""])] if found else []
+        return all(_is_source(Path(place).resolve(), self.root) for place in places)
+
     @property
     def _package_root(self) -> Path:
         folder = (self.root / self.generated).parent
@@ -62,44 +68,6 @@ class Project:
         return folder
 
 
-def _configuration(folder: Path) -> tuple[object, SourceFile] | None:
-    for name in ("agentc.toml", "pyproject.toml"):
-        if not (folder / name).is_file():
-            continue
-        file = Files(folder).read(name)
-        try:
-            table = tomllib.loads(file.text)
-        except tomllib.TOMLDecodeError as error:
-            line = re.search(r"line (\d+)", str(error))
-            span = file.line_span(int(line[1]) if line else len(file.text))
-            help = 'write each setting once, as name = "value"'
-            raise Mistake(codes.INVALID_CONFIGURATION, span, "this is not valid TOML", help) from None
-        if name == "agentc.toml":
-            return table, file
-        if isinstance(tools := table.get("tool"), dict) and "agentc" in tools:
-            return tools["agentc"], file
-    return None
-
-
-def _folders(table: object, file: SourceFile) -> dict[str, str]:
-    def mistake(name: str, message: str, help: str) -> Mistake:
-        return Mistake(codes.INVALID_CONFIGURATION, _key_span(file, name), message, help)
-
-    if not isinstance(table, dict):
-        raise mistake("agentc", "agentc's settings are a table", "write them under [tool.agentc]")
-    folders = {}
-    for name, value in table.items():
-        if name not in _FOLDER_KEYS:
-            raise mistake(name, f"there is no setting '{name}'", suggestion(name, _FOLDER_KEYS))
-        path = PurePosixPath(value.replace("\\", "/") if isinstance(value, str) else "")
-        if not path.parts or path.is_absolute() or ".." in path.parts:
-            raise mistake(name, f"'{name}' takes a folder inside the project", f'write {name} = "{name}"')
-        if name == "generated" and not is_legal(path.name):
-            raise mistake(name, f"Python cannot import a folder called '{path.name}'", "use letters, digits and _")
-        folders[name] = str(path)
-    return folders
-
-
-def _key_span(file: SourceFile, name: str) -> Span:
-    found = re.compile(rf"\b{re.escape(name)}\b(?=\W*[=\]])").search(file.text, max(file.text.find("[tool.agentc"), 0))
-    return file.span(*found.span()) if found else file.span()
+def _is_source(path: Path, root: Path) -> bool:
+    """A virtual environment inside the project holds other people's code."""
+    return path.is_relative_to(root) and {"site-packages", "dist-packages"}.isdisjoint(path.relative_to(root).parts)
