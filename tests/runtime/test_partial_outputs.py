@@ -130,7 +130,7 @@ types:
   Line: {fields: {text: string}}
   PartialLine: {fields: {share: number}}
   PartialOutput: {fields: {done: boolean}}
-output: {line: Line, part: optional PartialLine}
+output: {line: Line, part: optional PartialLine, rest: optional PartialOutput}
 """
     module = compiled(scratch, spec)
     assert (list(module.PartialLine.model_fields), list(module.PartialOutput.model_fields)) == (["share"], ["done"])

@@ -24,7 +24,7 @@ def chat_with(name: str, deps: str | None, model: str | None) -> None:
     with asyncio.Runner() as runner:
         for line in _messages(typed):
             try:
-                runner.run(conversation.answer(parse_input(agent, line) if takes_input(agent) else line))
+                runner.run(conversation.answer(parse_input(agent, line, paths=True) if takes_input(agent) else line))
             except (AgentError, InvalidValue) as error:
                 failed = True
                 click.echo(f"Error: {printable(str(error))}", err=True)
