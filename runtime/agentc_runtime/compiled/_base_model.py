@@ -22,6 +22,7 @@ from agentc_runtime._core.codec import BUILDING
 from agentc_runtime._core.json_text import Reading
 
 T = TypeVar("T")
+M = TypeVar("M", bound="Model")
 
 
 class Model(BaseModel):
@@ -69,7 +70,7 @@ class Model(BaseModel):
         return data
 
 
-def _keep_extras_apart(cls: type[Model], value: object, validate: ModelWrapValidatorHandler[Model]) -> Model:
+def _keep_extras_apart(cls: type[M], value: object, validate: ModelWrapValidatorHandler[M], /) -> M:
     """To check an instance again pydantic lays its extras over its fields, where `from_` would replace `from`."""
     if not isinstance(value, cls) or not value.model_extra:
         return validate(value)

@@ -1,7 +1,7 @@
 """Tools, in two passes: first their types, and then their expressions, which may use any tool's types."""
 
-from agentc_compiler.check import codes
 from agentc_compiler.check.checked import CheckedTool, Declarations, ToolSignature
+from agentc_compiler.check.codes import NO_DESCRIPTION
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.check.signatures import Signatures
 from agentc_compiler.check.tools.naming import Declared, name_tools
@@ -37,9 +37,7 @@ def _check_tool(signature: ToolSignature, scopes: Scopes, report: Report) -> Che
     unreadable = options is not None and options.has("description") and options.description is None
     if implementation and not signature.description and not unreadable:
         help = "add 'description', saying what it does and when to use it"
-        report.warning(
-            codes.NO_DESCRIPTION, signature.span, f"the model is told nothing about '{signature.name}'", help
-        )
+        report.warning(NO_DESCRIPTION, signature.span, f"the model is told nothing about '{signature.name}'", help)
     return CheckedTool(signature, implementation, checks, approval) if implementation else None
 
 
