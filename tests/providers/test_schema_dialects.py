@@ -5,7 +5,7 @@ import random
 from urllib.parse import quote
 
 import pytest
-from jsonschema_rs import Draft202012Validator
+from jsonschema import Draft202012Validator
 
 from agentc_runtime._providers.schemas import translate, translate_request
 
