@@ -1,5 +1,6 @@
 """From a schema in a spec or a file to a type, and to the schemas for the model and the validator."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from agentc_compiler.check.definitions import Definitions
@@ -36,14 +37,17 @@ def import_schema(
     inline: bool,
     need_object: bool,
     load: Load,
-    document: Node | None = None,
+    document: Node | Documents | None = None,
+    adjust: Callable[[Schema], None] | None = None,
 ) -> ImportedSchema | None:
     """Defines the schema's type under `name`, which the caller has reserved. None if the schema cannot be used.
 
-    `document` is what `#` means when the schema is only a part of it, as in an OpenAPI description.
+    `document` is what `#` means when the schema is only a part of it, as in an OpenAPI description. `adjust`
+    may change the schema once it is read.
     """
     findings = Findings(report, node.span.file if inline else None)
-    root = Reader(Documents(document or node, load), findings).read(node)
+    documents = document if isinstance(document, Documents) else Documents(document or node, load)
+    root = Reader(documents, findings).read(node)
     if findings.unusable:
         return None
     deriver = Deriver(definitions)
@@ -53,6 +57,9 @@ def import_schema(
         _check_enforceable(root)
         for doubt in doubts(schemas):
             findings.doubt(doubt)
+        if adjust:
+            adjust(root)
+            check_references(reachable(root))
         root = _opened(root, name)
         kinds = deriver.kinds(root)
         if need_object:
