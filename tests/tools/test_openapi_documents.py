@@ -58,6 +58,20 @@ def test_names_and_descriptions(scratch):
     assert get.parameters["properties"]["id"] == {"type": "string", "description": "Which pet."}
 
 
+def test_long_names_are_shortened_and_stay_distinct(scratch):
+    names = [f"{'list_members_' * 6}{end}" for end in "ab"]
+    described = document({f"/{name}": {"get": operation(name)} for name in names})
+    assert [len(name) for name in offered(scratch.agent(toolset(scratch, described, include=names)).agent)] == [64, 64]
+
+
+def test_the_policy_holds_for_the_documents_server(scratch):
+    scratch.write("pyproject.toml", '[tool.agentc.policy]\nhosts = ["shop.example"]\n')
+    paths = {"/a": {"get": operation()}}
+    assert found(scratch, toolset(scratch, document(paths))) == []
+    [diagnostic] = found(scratch, toolset(scratch, document(paths, url="https://other.example")))
+    assert "other.example" in diagnostic["message"]
+
+
 @pytest.mark.parametrize("case", REFUSED)
 def test_an_operation_is_refused_by_name_only_if_it_is_chosen(case, scratch):
     code, described = REFUSED[case]

@@ -150,6 +150,16 @@ def test_a_base_url_keeps_its_path_and_query(start, scratch, service):
     assert service.requests[0].path == "/api/things?version=2&q=x"
 
 
+def test_a_toolset_in_a_shared_file(scratch, service):
+    paths = {"/things": {"get": operation(responses={"200": content({"type": "array", "items": TEXT})})}}
+    spec = toolset(scratch, document(paths, url=service.url), headers={"X-Key": "{{ deps.key }}"})
+    scratch.write("specs/_shop.yaml", f"deps: {{key: secret}}\n{spec}")
+    agent = scratch.agent("imports: [_shop.yaml]\ndeps: {key: secret}").agent
+    service.script(Reply(["mug"]))
+    assert called(agent, "act", {}, deps={"key": "our-own-key"}).content == ["mug"]
+    assert service.requests[0].headers["x-key"] == "our-own-key"
+
+
 def test_the_schemas_of_openapi_3_0(build, service):
     schemas = {
         "Id": {"type": "integer", "readOnly": True},

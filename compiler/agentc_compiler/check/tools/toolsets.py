@@ -1,6 +1,7 @@
 """Chooses among the tools of an OpenAPI document or an MCP server."""
 
 import re
+from zlib import crc32
 
 from agentc_compiler.check.signatures import Signatures
 from agentc_compiler.check.tools import codes
@@ -41,7 +42,7 @@ def toolset_tools(key: Scalar, spec: ToolsetSpec, signatures: Signatures) -> lis
         report.error(codes.UNKNOWN_TOOL, key.span, f"'{key.text}' offers no tool", "include one, or remove the toolset")
     tools = []
     for name, written in chosen.items():
-        shown = _prefixed(spec.prefix, _accepted(name))
+        shown = _shortened(_prefixed(spec.prefix, _accepted(name)))
         own = options[configured[name].text] if name in configured else None
         tools.append(Declared(shown, written.span, own, offer[name](shown, written.span) or BROKEN))
     return tools if names.all_found else None
@@ -72,6 +73,11 @@ class _Names:
 
 def _accepted(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "_", name)
+
+
+def _shortened(name: str) -> str:
+    """Providers take 64 characters, and the author cannot rename what a document or a server offers."""
+    return name if len(name) <= 64 else f"{name[:55]}_{crc32(name.encode()):08x}"
 
 
 def _prefixed(prefix: Scalar | None, name: str) -> str:
