@@ -8,6 +8,8 @@ from textwrap import dedent
 import pytest
 
 from support.examples import ROOT
+from support.mcp_projects import lock
+from support.mcp_server import over_http
 from support.model_server import ModelServer, chat_reply
 
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
@@ -49,6 +51,12 @@ def snippets(page, language):
     return [block for block in blocks(page) if block.language == language and not block.path]
 
 
+def lock_if_needed(page, scratch):
+    if page == "docs/mcp.md":
+        with over_http() as tracker:
+            lock(scratch, "--deps", json.dumps({"tracker_url": tracker.url, "tracker_token": "token-of-ada"}))
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if files(page) or snippets(page, "python")])
 def test_a_page_builds_and_runs(page, scratch, monkeypatch):
     paths = [block.path for block in files(page)]
@@ -56,6 +64,7 @@ def test_a_page_builds_and_runs(page, scratch, monkeypatch):
     for block in files(page):
         scratch.write(block.path, block.text)
     if paths:
+        lock_if_needed(page, scratch)
         assert scratch.build(typecheck=True) == []
         scratch.load("generated")
 
@@ -77,6 +86,7 @@ def test_a_fragment_builds(page, fragment, scratch):
     for block in files(page):
         scratch.write(block.path, block.text)
     scratch.spec("fragment", fragment.text)
+    lock_if_needed(page, scratch)
     assert scratch.build() == []
 
 

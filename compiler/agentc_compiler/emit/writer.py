@@ -8,6 +8,7 @@ from agentc_compiler.emit.header import header
 from agentc_compiler.emit.models import Hints, annotation, emit_models, stand_in_aliases, validating_annotation
 from agentc_compiler.emit.namespace import Namespace
 from agentc_compiler.ir.agent import Function, Module, Shape
+from agentc_compiler.ir.mcp import Server
 from agentc_compiler.ir.types import JsonObject, Named, ObjectDefinition, Type
 from agentc_compiler.literals import bracketed, docstring, literal
 from agentc_compiler.rendering import render
@@ -25,6 +26,8 @@ class ModuleWriter:
         self.blocks: list[str] = []
         self.loaders: dict[str, Function] = {}
         """The user's functions, by the name of the generated function that imports each."""
+        self.servers: dict[Server, str] = {}
+        """The function that gives each MCP server."""
         self.uses_calls = False
         self._stand_ins_written: set[str] = set()
 

@@ -129,3 +129,9 @@ NOT_ALLOWED = Code(
     right="model: ollama:qwen3",
     files={"agentc.toml": '[policy]\nmodels = ["ollama:qwen*"]\n'},
 )
+
+INVALID_LOCK = Code(
+    "invalid-lock",
+    "agentc.lock cannot be read, as after a merge conflict or an edit by hand, or because a newer agentc wrote it. "
+    "`agentc lock` writes it again.",
+)
