@@ -8,6 +8,7 @@ TOOL = "tools:\n  t{}:\n    description: A tool.\n    python: mine:tool\n"
 ONE_TOOL = TOOL.format(0)
 OUTPUT = "output:\n  answer: string\n"
 TREE = "types:\n  Node:\n    fields:\n      children: list of Node\noutput: Node\n"
+SCANS = "input:\n  scans: list of file\nprompt: Read them.\n"
 SETTING, LIMIT, NATIVE = "unsupported-setting", "model-limit", "no-native-output"
 
 
@@ -27,6 +28,10 @@ def build(tmp_path, text):
 
 
 ERRORS = [
+    (spec("openai:o3-mini", rest=SCANS), "unsupported-file", "model", "neither images nor PDFs"),
+    (spec("anthropic:claude-opus-5", 'stop: [END, "\\n"]'), SETTING, "stop", "line breaks"),
+    (spec("anthropic:claude-haiku-4-5", "thinking: low; max_tokens: 1024"), LIMIT, "max_tokens", "2,048"),
+    (spec("openai:anything", "seed: 1"), SETTING, "seed", "does not take"),
     (spec("openai:gpt-5.6-terra", "temperature: 0"), SETTING, "temperature", "by default"),
     (spec("openai:gpt-5.4", "thinking: low; top_p: 0.5"), SETTING, "top_p", "while it thinks"),
     (spec("openai:o3-2025-04-16", "temperature: 1"), SETTING, "temperature", "always thinks"),
@@ -58,6 +63,7 @@ ERRORS = [
     ),
 ]
 WARNINGS = [
+    (spec("[openai:o3-mini, openai:gpt-5]", rest=SCANS), "unsupported-file", "model", "o3-mini"),
     (spec("[ollama:qwen3, anthropic:claude-opus-5]", "temperature: 0"), SETTING, "temperature", "claude-opus-5"),
     (
         spec("anthropic:claude-haiku-4-5", "thinking: low", OUTPUT + "output_mode: tool"),
@@ -68,6 +74,7 @@ WARNINGS = [
     (spec("groq:anything", rest=ONE_TOOL + OUTPUT + "output_mode: native"), NATIVE, "output_mode", "tools"),
 ]
 FINE = [
+    spec("ollama:qwen3", 'stop: "\\n"', SCANS),
     spec("[anthropic:claude-sonnet-5-5, openai:gpt-5.6-terra]", rest=ONE_TOOL + TREE),
     spec("openai:gpt-5.6-terra", "temperature: 0.2; thinking: off; max_tokens: 128000"),
     spec("\n- name: openai:gpt-5.6-terra\n  settings: {thinking: off}", "temperature: 0.2; thinking: high"),

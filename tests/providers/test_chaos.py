@@ -3,14 +3,16 @@
 import asyncio
 import gc
 import random
+import re
 from collections import Counter
 
 import pytest
 
 from agentc_runtime import ModelError, ToolReturnPart
 from agentc_runtime import compiled as rt
-from support.agents import assert_sendable, make_agent
-from support.model_server import Reply, Stream, chat_reply, chat_stream, error_reply, tool_call
+from support.agents import answer_output, assert_sendable, make_agent
+from support.hosts import HOSTS, MODELS, start_of_ending
+from support.model_server import Reply, Stream, error_reply
 
 resource = pytest.importorskip("resource")
 
@@ -20,22 +22,21 @@ FAULTS = ["429", "500", "529", "reset", "stall", "broken JSON", "cut"]
 class Chaos:
     """The fate of a request follows from its run, turn and attempt, whatever order requests come in."""
 
-    def __init__(self):
+    def __init__(self, protocol):
+        self.host = HOSTS[protocol]
         self.attempts = Counter()
         self.fates = []
 
     def __call__(self, request):
-        body = request.json
-        number, turn = int(body["messages"][0]["content"]), len(body["messages"])
+        number = int(re.search(rb"Run (\d+)", request.body)[1])
+        doubled = re.search(rb"Twice that is (\d+)", request.body)
+        turn = 3 if doubled else 1
         self.attempts[number, turn] += 1
         chance = random.Random(f"{number} {turn} {self.attempts[number, turn]}")
         fate = chance.choice(FAULTS) if chance.random() < 0.2 else "answered"
         self.fates.append(fate)
-        if turn == 1:
-            call = tool_call("double", {"number": number})
-        else:
-            call = tool_call("final_result", {"value": int(body["messages"][-1]["content"])})
-        reply = chat_stream(tool_calls=[call], piece=8) if body.get("stream") else chat_reply(tool_calls=[call])
+        call = ("final_result", {"value": int(doubled[1])}) if doubled else ("double", {"number": number})
+        reply = self.host(request, *call)
         return reply if fate == "answered" else spoiled(reply, fate, chance)
 
 
@@ -45,10 +46,10 @@ def spoiled(reply, fate, chance):
     if fate == "reset":
         return Reply(reset=True)
     if isinstance(reply, Stream):
-        position = chance.randrange(reply.body.index('"finish_reason": "tool_calls"'))
+        position = chance.randrange(start_of_ending(reply))
         return {
             "stall": Stream(reply.body, stall_after=position),
-            "broken JSON": Stream(reply.body.replace("}]}", "}]", 1)),
+            "broken JSON": Stream(reply.body.replace("}\n\n", "\n\n", 1)),
             "cut": Stream(reply.body, cut_after=position, clean_end=chance.random() < 0.5),
         }[fate]
     content = reply.content()
@@ -63,8 +64,8 @@ def spoiled(reply, fate, chance):
 async def outcome(agent, number):
     try:
         if number % 2:
-            return await agent.run(str(number))
-        async with agent.stream(str(number)) as run:
+            return await agent.run(f"Run {number}")
+        async with agent.stream(f"Run {number}") as run:
             async for _ in run:
                 pass
         return run.result
@@ -81,18 +82,19 @@ def many_files():
 
 
 @pytest.mark.usefixtures("many_files")
+@pytest.mark.parametrize("protocol", MODELS)
 @pytest.mark.parametrize(("runs", "timeout"), [(100, 1.5), pytest.param(1000, 10, marks=pytest.mark.slow)])
-def test_every_run_ends_well_or_in_a_typed_error(server, runs, timeout):
+def test_every_run_ends_well_or_in_a_typed_error(server, protocol, runs, timeout):
     doubled = Counter()
 
     async def double(number: int):
         doubled[number] += 1
-        return 2 * number
+        return f"Twice that is {2 * number}"
 
-    chaos = Chaos()
+    chaos = Chaos(protocol)
     server.script(*[chaos] * 4 * runs)
-    model = rt.ModelEntry("openai-chat:m", settings={"timeout": timeout})
-    agent = make_agent(double, models=[model], retries=rt.Retries(http=1))
+    model = rt.ModelEntry(MODELS[protocol], settings={"timeout": timeout})
+    agent = make_agent(double, models=[model], output=answer_output(mode="tool"), retries=rt.Retries(http=1))
 
     async def run_all():
         async with asyncio.timeout(4 * timeout + 60):
@@ -107,9 +109,9 @@ def test_every_run_ends_well_or_in_a_typed_error(server, runs, timeout):
 
     for number, ended in enumerate(outcomes, 1):
         parts = [part for message in ended.messages for part in message.parts]
-        assert parts[0].content == str(number)
+        assert parts[0].content == f"Run {number}"
         results = [part.content for part in parts if isinstance(part, ToolReturnPart) and part.tool_name == "double"]
-        assert results == [2 * number] * doubled[number]
+        assert results == [f"Twice that is {2 * number}"] * doubled[number]
         assert_sendable(ended.messages)
         assert isinstance(ended, ModelError) or ended.output.value == 2 * number
     endings = Counter(type(ended).__name__ for ended in outcomes)

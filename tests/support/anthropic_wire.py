@@ -81,7 +81,7 @@ def assert_valid_request(request):
     assert_conforms(body, MessageCreateParamsStreaming | MessageCreateParamsNonStreaming)
     calls, role = [], None
     for turn in body["messages"]:
-        blocks = turn["content"]
+        blocks = [text(turn["content"])] if isinstance(turn["content"], str) else turn["content"]
         assert blocks
         assert turn["role"] != role
         assert all(block["text"].strip() for block in blocks if block["type"] == "text")

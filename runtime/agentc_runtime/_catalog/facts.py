@@ -38,6 +38,7 @@ class ModelFacts:
     temperature_with_top_p: bool = True
     max_temperature: float = 2
     max_stop_texts: int | None = None
+    blank_stop_texts: bool = True
 
     forced_tools: Literal["always", "unless thinking", "never"] = "always"
     max_tools: int | None = None
@@ -63,6 +64,9 @@ class ModelFacts:
     def can_output_natively(self, *, has_tools: bool) -> bool:
         return self.native_output and (self.native_with_tools or not has_tools)
 
+    def can_read(self, media_type: str) -> bool:
+        return self.images if media_type.startswith("image/") else self.pdfs and media_type == "application/pdf"
+
     def thinking_level(self, settings: Settings) -> str | None:
         """The `thinking` to ask for: that of the settings, or the next one up that the model has."""
         asked = settings.get("thinking")
@@ -77,7 +81,7 @@ class ModelFacts:
 
         On Anthropic, `off` is the whole `type` of the thinking: "disabled" or "between_tools".
         """
-        level = self.thinking_level(settings)
+        level = self._affordable_level(settings)
         spelling = None if level is None else self.thinking_levels[level]
         limit = settings.get("max_tokens")
         if self.default_max_tokens and isinstance(spelling, int) and isinstance(limit, int) and limit <= spelling:
@@ -85,8 +89,14 @@ class ModelFacts:
         return spelling
 
     def is_thinking(self, settings: Settings) -> bool:
-        level = self.thinking_level(settings)
+        level = self._affordable_level(settings)
         return self.thinks_by_default if level is None else level != "off"
+
+    def _affordable_level(self, settings: Settings) -> str | None:
+        """A budget must stay below `max_tokens`, so where even the least one cannot, there is no thinking."""
+        level, limit = self.thinking_level(settings), settings.get("max_tokens")
+        is_budgeted = level and self.default_max_tokens and self.thinking_style == "budget"
+        return "off" if is_budgeted and isinstance(limit, int) and limit <= LEAST_THINKING_BUDGET else level
 
     def max_tokens(self, settings: Settings) -> int | None:
         """The limit to send: that of the settings within the model's ceiling, or a default where one is demanded."""

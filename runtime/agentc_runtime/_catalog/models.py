@@ -62,7 +62,7 @@ _MESSAGES = ModelFacts(
     forced_tools="unless thinking",
     dialect="anthropic",
 )
-_CLAUDE = replace(_MESSAGES, default_max_tokens=21_333, max_temperature=1, web_search=True)
+_CLAUDE = replace(_MESSAGES, default_max_tokens=21_333, max_temperature=1, blank_stop_texts=False, web_search=True)
 _CLAUDE_4 = replace(_CLAUDE, context_window=200_000, sampling_while_thinking=False, native_output=False)
 _CLAUDE_4_5 = replace(
     _CLAUDE_4,

@@ -5,7 +5,8 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from agentc_runtime._core.messages import ModelMessage, ModelResponse
+from agentc_runtime._core.errors import ModelError
+from agentc_runtime._core.messages import FilePart, ModelMessage, ModelResponse
 from agentc_runtime._core.model import ReplySink, RequestParameters
 from agentc_runtime._http.documents import JsonObject
 from agentc_runtime._http.events import Assembler
@@ -59,6 +60,7 @@ class HostedModel(AddressedModel):
     async def _ask(
         self, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink | None
     ) -> ModelResponse:
+        self._check_files(messages)
         endpoint = self._endpoint()
         exchange = Exchange(endpoint, parameters.settings.get("timeout", DEFAULT_TIMEOUT), parameters.http_client)
         body = self._body(messages, parameters, stream=sink is not None)
@@ -69,6 +71,12 @@ class HostedModel(AddressedModel):
             endpoint=endpoint,
             sink=sink,
         )
+
+    def _check_files(self, messages: Sequence[ModelMessage]) -> None:
+        """A file that the model cannot take is a `ModelError`, so that the next model in the list gets its turn."""
+        for kind in (part.media_type for message in messages for part in message.parts if isinstance(part, FilePart)):
+            if not self.facts.can_read(kind):
+                raise ModelError(f"{self.id} cannot read a file of the type {kind!r}.")
 
     async def _attempt(
         self, exchange: Exchange, body: Body, parameters: RequestParameters, sink: ReplySink | None

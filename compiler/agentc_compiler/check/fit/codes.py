@@ -4,6 +4,7 @@ from agentc_compiler.diagnostics import Code
 
 _SETTINGS = "model: {}\nmodel_settings:\n  {}"
 _TOOL = "tools:\n  get_time:\n    description: The time.\n    python: clock:get_time"
+_SCAN = "input:\n  scan: file\nprompt: Read the attached scan."
 _OUTPUT = "model: anthropic:{}\noutput_mode: {}\noutput:\n  scores: {}"
 
 UNSUPPORTED_SETTING = Code(
@@ -20,6 +21,13 @@ MODEL_LIMIT = Code(
     "are. Where thinking has a budget of tokens, `max_tokens` must be larger than that budget.",
     wrong=_SETTINGS.format("anthropic:claude-haiku-4-5", "thinking: high\n  max_tokens: 4000"),
     right=_SETTINGS.format("anthropic:claude-haiku-4-5", "thinking: low\n  max_tokens: 4000"),
+)
+UNSUPPORTED_FILE = Code(
+    "unsupported-file",
+    "The input has a `file`, but the model reads neither images nor PDFs. It is only a warning when another model in "
+    "the list does, since a run with a file then falls back to that one.",
+    wrong=f"model: openai:o3-mini\n{_SCAN}",
+    right=f"model: openai:o4-mini\n{_SCAN}",
 )
 TOOLS_WHILE_THINKING = Code(
     "tools-while-thinking",

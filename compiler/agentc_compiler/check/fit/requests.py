@@ -1,9 +1,10 @@
-"""Tools and output modes that a model cannot do."""
+"""Tools, files and output modes that a model cannot do."""
 
 from agentc_compiler.check.fit import codes
 from agentc_compiler.check.fit.entry import Entry
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.agent import Agent
+from agentc_compiler.ir.types import FILE, reachable
 from agentc_compiler.load.agent_spec import AgentSpec
 from agentc_runtime._providers.schemas import translate
 
@@ -28,6 +29,17 @@ def check_request(entry: Entry, agent: Agent, spec: AgentSpec, report: Report) -
         say(codes.NO_NATIVE_OUTPUT, spec.span("output_mode"), f"{entry.id} {obstacle}", _LET_AGENTC_CHOOSE)
     if output.mode == "tool" and not facts.can_force_tool(entry.settings):
         _warn_of_unforced_tool(entry, spec, report)
+
+
+def check_files(models: list[Entry], agent: Agent, report: Report) -> None:
+    """A `file` may be an image or a PDF, so only a run can tell whether a model that reads just one kind will do."""
+    if agent.input is None or FILE not in reachable([agent.input.type], agent.types):
+        return
+    unable = [entry for entry in models if not (entry.facts.images or entry.facts.pdfs)]
+    say = report.error if len(unable) == len(models) else report.warning
+    for entry in unable:
+        message = f"{entry.id} reads neither images nor PDFs, and the input has a file"
+        say(codes.UNSUPPORTED_FILE, entry.written.span("name"), message, "use a model that reads them")
 
 
 def _against_native(entry: Entry, agent: Agent) -> str | None:

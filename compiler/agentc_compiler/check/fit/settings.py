@@ -75,3 +75,6 @@ def _check_stop(entry: Entry, report: Report) -> None:
     if most and isinstance(texts, list) and len(texts) > most:
         message = f"{entry.id} takes at most {most} 'stop' texts, and there are {len(texts)}"
         report.error(codes.MODEL_LIMIT, entry.span("stop"), message, f"remove {len(texts) - most} of them")
+    if not entry.facts.blank_stop_texts and isinstance(texts, list) and any(str(text).isspace() for text in texts):
+        message = f"{entry.id} takes no 'stop' text that is only spaces or line breaks"
+        report.error(codes.UNSUPPORTED_SETTING, entry.span("stop"), message, "remove that text")

@@ -4,9 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import cast
 
+from pydantic import JsonValue
+
 from agentc_runtime._http.documents import JsonObject, as_objects
 from agentc_runtime._http.failures import Failure
-from agentc_runtime._providers.anthropic.request import describe_output
+from agentc_runtime._providers.common import describe_output
 from agentc_runtime._providers.hosted import Body
 
 _ABOUT_THINKING_BLOCKS = re.compile(r"thinking`? block|redacted_thinking")
@@ -31,10 +33,10 @@ def _drop_earlier_thinking(body: Body) -> bool:
     return kept != turns
 
 
-def _without_thinking(turn: JsonObject) -> list[JsonObject]:
-    return [
-        block for block in as_objects(turn["content"]) if block.get("type") not in ("thinking", "redacted_thinking")
-    ]
+def _without_thinking(turn: JsonObject) -> JsonValue:
+    if isinstance(content := turn["content"], str):
+        return content
+    return [block for block in as_objects(content) if block.get("type") not in ("thinking", "redacted_thinking")]
 
 
 def _drop_thinking_budget(body: Body) -> bool:

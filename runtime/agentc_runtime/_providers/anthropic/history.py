@@ -4,6 +4,8 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 
+from pydantic import JsonValue
+
 from agentc_runtime._core.messages import (
     FilePart,
     ModelMessage,
@@ -20,14 +22,15 @@ from agentc_runtime._core.messages import (
     UserPromptPart,
 )
 from agentc_runtime._core.model import Model
-from agentc_runtime._http.documents import JsonObject, as_objects, parse
+from agentc_runtime._http.documents import JsonObject, as_objects, as_text
+from agentc_runtime._providers.common import arguments_object, is_from
 
 _IDENTIFIER = re.compile(r"[A-Za-z0-9_-]{1,128}")
 # Blank text is refused, and without the turn the model would be asked to carry on its own last one.
 _BLANK_PROMPT = "(empty message)"
 
 
-def build_turns(model: Model, history: Sequence[ModelMessage]) -> list[JsonObject]:
+def build_turns(model: Model, history: Sequence[ModelMessage], *, plain_text: bool) -> list[JsonObject]:
     """Turns that alternate and are never empty. System prompts are left out."""
     turns: list[tuple[str, list[JsonObject]]] = []
     for message in history:
@@ -39,12 +42,18 @@ def build_turns(model: Model, history: Sequence[ModelMessage]) -> list[JsonObjec
             turns[-1][1].extend(blocks)
         elif blocks:
             turns.append((role, blocks))
-    return [{"role": role, "content": [*blocks]} for role, blocks in turns]
+    return [{"role": role, "content": _plain(blocks) if plain_text else [*blocks]} for role, blocks in turns]
+
+
+def _plain(blocks: list[JsonObject]) -> JsonValue:
+    """Some chat templates drop content that is a list, so a turn of nothing but text is sent as a string."""
+    if all(block.keys() == {"type", "text"} for block in blocks):
+        return "\n\n".join(as_text(block["text"]) for block in blocks)
+    return [*blocks]
 
 
 def assistant_blocks(model: Model, response: ModelResponse) -> list[JsonObject]:
-    """What is signed or encrypted goes back only to the model that it came from, since others refuse it."""
-    is_own = response.provider == model.provider and response.model_name == model.name
+    is_own = is_from(model, response)
     blocks: list[JsonObject] = []
     for part in response.parts:
         kept = part.provider_data if is_own and part.provider_data else {}
@@ -63,16 +72,11 @@ def _echo(part: ResponsePart, kept: ProviderData) -> Iterator[JsonObject]:
             yield {"type": "thinking", "thinking": part.content, "signature": kept["signature"]}
         case ToolCallPart():
             call: JsonObject = {"id": _identifier(part.tool_call_id), "name": _identifier(part.tool_name)}
-            yield {"type": "tool_use", **call, "input": _arguments(part), **_only(kept, "caller", "toolset_name")}
+            yield {"type": "tool_use", **call, "input": arguments_object(part), **_only(kept, "caller", "toolset_name")}
 
 
 def _only(kept: ProviderData, *fields: str) -> JsonObject:
     return {field: kept[field] for field in fields if field in kept}
-
-
-def _arguments(call: ToolCallPart) -> JsonObject:
-    arguments = parse(call.args_as_json()) if isinstance(call.args, str) else call.args
-    return arguments if isinstance(arguments, dict) else {"invalid_arguments": call.args}
 
 
 def _identifier(text: str) -> str:

@@ -1,13 +1,12 @@
 """From messages and parameters to the body of a request."""
 
-from collections.abc import Mapping, Sequence
-
-from pydantic_core import to_json
+from collections.abc import Sequence
 
 from agentc_runtime._catalog import ModelFacts
-from agentc_runtime._core.messages import ModelMessage, ModelRequest, SystemPromptPart
+from agentc_runtime._core.messages import ModelMessage
 from agentc_runtime._core.model import Model, ModelSettings, RequestParameters, ToolDefinition
 from agentc_runtime._providers.anthropic.history import build_turns
+from agentc_runtime._providers.common import system_texts, wants_one_call
 from agentc_runtime._providers.hosted import Body
 from agentc_runtime._providers.schemas import Translation, translate_request
 
@@ -26,11 +25,9 @@ def build_request(
     if output and output.strict and facts.can_output_natively(has_tools=bool(tools)):
         output_config["format"] = {"type": "json_schema", "schema": output.schema}
 
-    preamble = [parameters.instructions, *_system_prompts(messages)]
     # Another server that speaks this protocol may ignore the format without a word.
-    if schema is not None and not (output_config and facts.known):
-        preamble.append(describe_output(schema))
-    system: list[Body] = [{"type": "text", "text": text} for text in preamble if text and text.strip()]
+    texts = system_texts(messages, parameters, show_schema=not (output_config and facts.known))
+    system: list[Body] = [{"type": "text", "text": text} for text in texts]
 
     thinking, effort = _thinking(facts, settings)
     if effort:
@@ -46,7 +43,7 @@ def build_request(
     body: Body = {
         "model": model.name,
         "max_tokens": facts.max_tokens(settings),
-        "messages": build_turns(model, messages),
+        "messages": build_turns(model, messages, plain_text=not facts.known),
         **{name: value for name, value in optional.items() if value},
         **sampling(facts, settings),
     }
@@ -66,16 +63,6 @@ def sampling(facts: ModelFacts, settings: ModelSettings) -> Body:
     }
 
 
-def describe_output(schema: Mapping[str, object]) -> str:
-    shown = to_json(schema, fallback=dict).decode()
-    return f"Give your final answer as JSON that satisfies this JSON Schema, and nothing else:\n{shown}"
-
-
-def _system_prompts(messages: Sequence[ModelMessage]) -> list[str]:
-    requests = (message for message in messages if isinstance(message, ModelRequest))
-    return [part.content for request in requests for part in request.parts if isinstance(part, SystemPromptPart)]
-
-
 def _tool(tool: ToolDefinition, schema: Translation) -> Body:
     definition: Body = {"name": tool.name, "input_schema": schema.schema}
     if tool.description:
@@ -90,7 +77,7 @@ def _tool_choice(facts: ModelFacts, parameters: RequestParameters) -> Body | Non
         return None
     is_forced = parameters.require_tool_call and facts.can_force_tool(parameters.settings)
     choice: Body = {"type": "any" if is_forced else "auto"}
-    if parameters.settings.get("parallel_tool_calls") is False:
+    if wants_one_call(parameters):
         return choice | {"disable_parallel_tool_use": True}
     return choice if is_forced else None
 

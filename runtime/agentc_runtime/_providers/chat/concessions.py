@@ -12,14 +12,9 @@ from agentc_runtime._http.failures import Failure
 from agentc_runtime._providers.chat.dialect import Dialect
 from agentc_runtime._providers.chat.request import JSON_MODE
 from agentc_runtime._providers.chat.turns import shorten_call_ids
+from agentc_runtime._providers.common import drop_refused_field
 from agentc_runtime._providers.hosted import Body
 
-_DISPENSABLE = {
-    "tool_choice": re.compile(r"tool[_ ]choice"),
-    "parallel_tool_calls": re.compile("parallel_tool_calls"),
-    "prompt_cache_key": re.compile("prompt_cache_key"),
-    "stream_options": re.compile("stream_options|include_usage"),
-}
 _ABOUT_CALL_IDS = re.compile(r"tool[_ ]call[_ ]id|tool_calls\[\d+\]\.id")
 _NO_SCHEMAS = re.compile(
     r"(response_format|json_schema).{0,40}(unavailable|not supported)|not support.{0,40}json_schema"
@@ -31,10 +26,8 @@ def concede(body: Body, failure: Failure, dialect: Dialect) -> bool:
     if failure.status not in (400, 404, 422):
         return False
     complaint = failure.detail.lower()
-    for field, mention in _DISPENSABLE.items():
-        if field in body and mention.search(complaint):
-            del body[field]
-            return True
+    if drop_refused_field(body, complaint):
+        return True
     if "max_tokens" in body and "max_completion_tokens" in complaint:
         body["max_completion_tokens"] = body.pop("max_tokens")
         return True

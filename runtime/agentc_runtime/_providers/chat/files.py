@@ -8,12 +8,9 @@ from agentc_runtime._providers.chat.dialect import Dialect
 
 
 def file_content(model: AddressedModel, file: FilePart, dialect: Dialect) -> JsonObject:
-    """A file that the model cannot take is a `ModelError`, so that the next model in the list gets its turn."""
     url = file.url if file.data is None else f"data:{file.media_type};base64,{file.data}"
-    if file.media_type.startswith("image/") and model.facts.images:
+    if file.media_type.startswith("image/"):
         return {"type": "image_url", "image_url": {"url": url}}
-    if file.media_type != "application/pdf" or not model.facts.pdfs:
-        raise ModelError(f"{model.id} cannot read a file of the type {file.media_type!r}.")
     if dialect.documents == "document_url":
         return {"type": "document_url", "document_url": url}
     if file.data is None and dialect.documents == "file":

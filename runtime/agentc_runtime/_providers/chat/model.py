@@ -13,6 +13,7 @@ from agentc_runtime._providers.chat.dialect import Dialect
 from agentc_runtime._providers.chat.reply import read_rejected_call, read_reply
 from agentc_runtime._providers.chat.request import build_request
 from agentc_runtime._providers.chat.stream import ChatAssembler
+from agentc_runtime._providers.common import wants_one_call
 from agentc_runtime._providers.hosted import Body, HostedModel
 
 _COMPATIBLE = Dialect()
@@ -33,10 +34,10 @@ class ChatModel(HostedModel):
         return body
 
     def _read(self, reply: JsonObject, parameters: RequestParameters) -> ModelResponse:
-        return read_reply(self, reply, one_call=parameters.settings.get("parallel_tool_calls") is False)
+        return read_reply(self, reply, one_call=wants_one_call(parameters))
 
     def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
-        return ChatAssembler(sink, one_call=parameters.settings.get("parallel_tool_calls") is False)
+        return ChatAssembler(sink, one_call=wants_one_call(parameters))
 
     def _recover(self, body: Body, failure: Failure) -> ModelResponse | bool:
         if failure.error.get("code") == "tool_use_failed":

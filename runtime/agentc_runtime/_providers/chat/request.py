@@ -1,15 +1,13 @@
 """From messages and parameters to the body of a request."""
 
-import zlib
 from collections.abc import Mapping, Sequence
-
-from pydantic_core import to_json
 
 from agentc_runtime._catalog import ModelFacts
 from agentc_runtime._core.messages import ModelMessage
 from agentc_runtime._core.model import ModelSettings, RequestParameters, ToolDefinition
 from agentc_runtime._providers.chat.dialect import Dialect
 from agentc_runtime._providers.chat.turns import write_turns
+from agentc_runtime._providers.common import cache_key, system_text
 from agentc_runtime._providers.hosted import Body, HostedModel
 from agentc_runtime._providers.schemas import translate
 
@@ -21,11 +19,9 @@ def build_request(
 ) -> Body:
     facts, schema, has_tools = model.facts, parameters.output_schema, bool(parameters.tools)
     settings = _allowing_tools(parameters.settings, facts) if has_tools else parameters.settings
-    preamble = [parameters.instructions]
-    if schema is not None and not (dialect.shows_schema and facts.can_output_natively(has_tools=has_tools)):
-        shown = to_json(schema, fallback=dict).decode()
-        preamble.append(f"Give your final answer as JSON that satisfies this JSON Schema, and nothing else:\n{shown}")
-    body: Body = {"model": model.name, "messages": write_turns(model, messages, preamble, dialect)}
+    is_shown = dialect.shows_schema and facts.can_output_natively(has_tools=has_tools)
+    system = system_text(messages, parameters, show_schema=not is_shown)
+    body: Body = {"model": model.name, "messages": write_turns(model, messages, system, dialect)}
     if has_tools:
         body["tools"] = [_tool(tool, facts) for tool in parameters.tools]
         if parameters.require_tool_call and facts.can_force_tool(settings):
@@ -92,9 +88,7 @@ def _thinking(effort: str | int, dialect: Dialect, *, is_on: bool) -> Body:
 def _caching(parameters: RequestParameters, dialect: Dialect) -> Body:
     match dialect.cache:
         case "prompt_cache_key":
-            # Requests with the same key are routed to the same cache, so it stands for how they begin.
-            opening = ascii((parameters.instructions, [tool.name for tool in parameters.tools]))
-            return {"prompt_cache_key": f"agentc-{zlib.crc32(opening.encode()):08x}"}
+            return {"prompt_cache_key": cache_key(parameters)}
         case "cache_control":
             return {"cache_control": {"type": "ephemeral"}}
         case None:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 
 from pydantic import JsonValue
-from pydantic_core import to_json
 
 from agentc_runtime._core.messages import (
     FilePart,
@@ -14,36 +13,30 @@ from agentc_runtime._core.messages import (
     ModelResponse,
     ProviderData,
     RetryPromptPart,
-    SystemPromptPart,
     ThinkingPart,
     ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._http.documents import JsonObject, as_objects, as_text, parse
+from agentc_runtime._http.documents import JsonObject, as_objects, as_text
 from agentc_runtime._providers.addressed import AddressedModel
 from agentc_runtime._providers.chat.dialect import Dialect
 from agentc_runtime._providers.chat.files import file_content
+from agentc_runtime._providers.common import arguments_json, is_from
 
 _SHORT_ID = re.compile(r"[A-Za-z0-9]{9}")
 _NOTHING_SAID = "..."
 
 
 def write_turns(
-    model: AddressedModel, history: Sequence[ModelMessage], preamble: Sequence[str | None], dialect: Dialect
+    model: AddressedModel, history: Sequence[ModelMessage], system: str, dialect: Dialect
 ) -> list[JsonObject]:
-    system = list(preamble)
-    turns: list[JsonObject] = []
+    turns: list[JsonObject] = [{"role": "system", "content": system}] if system else []
     for message in history:
         if isinstance(message, ModelResponse):
-            is_own = message.provider == model.provider and message.model_name == model.name
-            turns.append(_assistant_turn(message, dialect, is_own=is_own))
+            turns.append(_assistant_turn(message, dialect, is_own=is_from(model, message)))
         else:
-            system += [part.content for part in message.parts if isinstance(part, SystemPromptPart)]
             turns += _input_turns(model, message, dialect)
-    # Some chat templates allow only one system message, and only at the start.
-    if text := "\n\n".join(filter(None, system)):
-        turns.insert(0, {"role": "system", "content": text})
     if dialect.short_call_ids:
         shorten_call_ids(turns)
     return _with_gaps_filled(turns) if dialect.strict_turns else turns
@@ -83,7 +76,6 @@ def _input_turns(model: AddressedModel, request: ModelRequest, dialect: Dialect)
 
 
 def _assistant_turn(response: ModelResponse, dialect: Dialect, *, is_own: bool) -> JsonObject:
-    """Reasoning and signatures go back only to the model that they came from, since others refuse them."""
     turn: JsonObject = {"role": "assistant", "content": response.text}
     if calls := response.tool_calls:
         turn["content"] = turn["content"] or None
@@ -111,11 +103,7 @@ def _reasoning(part: ThinkingPart, text: str) -> JsonObject:
 
 
 def _call(call: ToolCallPart, signatures: ProviderData | None) -> JsonObject:
-    arguments = call.args_as_json()
-    if not isinstance(parse(arguments), dict):
-        # Hosts parse the history's arguments, and would refuse the request that asks the model to mend them.
-        arguments = to_json({"invalid_arguments": arguments}).decode()
-    function: JsonObject = {"name": call.tool_name, "arguments": arguments}
+    function: JsonObject = {"name": call.tool_name, "arguments": arguments_json(call)}
     return {"id": call.tool_call_id, "type": "function", "function": function, **(signatures or {})}
 
 

@@ -16,7 +16,8 @@ from agentc_runtime._core.messages import (
     UserPromptPart,
 )
 from agentc_runtime._core.model import Model
-from agentc_runtime._http.documents import JsonObject, as_objects, parse
+from agentc_runtime._http.documents import JsonObject, as_objects
+from agentc_runtime._providers.common import arguments_object, is_from
 from agentc_runtime._providers.gemini.runs import SIGNATURE
 
 _UNSIGNED = "skip_thought_signature_validator"
@@ -33,7 +34,7 @@ def _turns(model: Model, history: Sequence[ModelMessage]) -> Iterator[tuple[str,
     mistake: list[JsonObject] = []
     for message in history:
         if isinstance(message, ModelResponse):
-            is_own = message.provider == model.provider and message.model_name == model.name
+            is_own = is_from(model, message)
             yield "model", _signed(_own_parts(message) if is_own else _portable_parts(message))
             names = {call.tool_call_id: call.tool_name for call in message.tool_calls}
             mistake = _mistake(message) if is_own else []
@@ -111,7 +112,4 @@ def _signed(parts: list[JsonObject]) -> list[JsonObject]:
 def _part(part: ResponsePart) -> JsonObject:
     if not isinstance(part, ToolCallPart):
         return {"text": part.content}
-    arguments = parse(part.args_as_json())
-    if not isinstance(arguments, dict):
-        arguments = {"invalid_arguments": part.args_as_json()}
-    return {"functionCall": {"id": part.tool_call_id, "name": part.tool_name or "_", "args": arguments}}
+    return {"functionCall": {"id": part.tool_call_id, "name": part.tool_name or "_", "args": arguments_object(part)}}

@@ -9,6 +9,7 @@ from agentc_runtime._core.model import ReplySink, RequestParameters
 from agentc_runtime._http.documents import JsonObject, as_objects, as_text
 from agentc_runtime._http.events import Assembler
 from agentc_runtime._http.failures import Failure
+from agentc_runtime._providers.common import wants_one_call
 from agentc_runtime._providers.gemini.reply import first_candidate, read_reply
 from agentc_runtime._providers.gemini.request import build_request
 from agentc_runtime._providers.gemini.stream import GeminiAssembler
@@ -40,10 +41,10 @@ class GeminiModel(HostedModel):
         return build_request(self, self.facts, messages, parameters)
 
     def _read(self, reply: JsonObject, parameters: RequestParameters) -> ModelResponse:
-        return read_reply(self, reply, one_call=parameters.settings.get("parallel_tool_calls") is False)
+        return read_reply(self, reply, one_call=wants_one_call(parameters))
 
     def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
-        return GeminiAssembler(sink, one_call=parameters.settings.get("parallel_tool_calls") is False)
+        return GeminiAssembler(sink, one_call=wants_one_call(parameters))
 
     def _continuation(self, body: Body, reply: JsonObject) -> Body | None:
         candidate = first_candidate(reply)

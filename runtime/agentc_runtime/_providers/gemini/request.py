@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from pydantic_core import to_json
-
 from agentc_runtime._catalog import ModelFacts
-from agentc_runtime._core.messages import ModelMessage, SystemPromptPart
+from agentc_runtime._core.messages import ModelMessage
 from agentc_runtime._core.model import Model, ModelSettings, RequestParameters, ToolDefinition
+from agentc_runtime._providers.common import system_text
 from agentc_runtime._providers.gemini.history import contents
 from agentc_runtime._providers.hosted import Body
 from agentc_runtime._providers.schemas import Translation, translate
@@ -19,16 +18,10 @@ def build_request(
 ) -> Body:
     body: Body = {"contents": contents(model, messages), "store": False}
     config = _generation_config(facts, parameters.settings)
-    texts = [parameters.instructions]
-    if (schema := parameters.output_schema) is not None:
-        output = translate(schema, facts.dialect)
-        if output.strict and facts.can_output_natively(has_tools=bool(parameters.tools)):
-            config |= {"responseMimeType": "application/json", "responseJsonSchema": output.schema}
-        else:
-            shown = to_json(schema, fallback=dict).decode()
-            texts.append(f"Give your final answer as JSON that satisfies this JSON Schema, and nothing else:\n{shown}")
-    texts += [part.content for message in messages for part in message.parts if isinstance(part, SystemPromptPart)]
-    if instructions := "\n\n".join(filter(None, texts)):
+    output = None if parameters.output_schema is None else translate(parameters.output_schema, facts.dialect)
+    if output and output.strict and facts.can_output_natively(has_tools=bool(parameters.tools)):
+        config |= {"responseMimeType": "application/json", "responseJsonSchema": output.schema}
+    if instructions := system_text(messages, parameters, show_schema="responseJsonSchema" not in config):
         body["systemInstruction"] = {"parts": [{"text": instructions}]}
     if parameters.tools:
         body |= _tools(facts, parameters)

@@ -5,16 +5,10 @@ from typing import cast
 
 from agentc_runtime._http.documents import as_text
 from agentc_runtime._http.failures import Failure
+from agentc_runtime._providers.common import drop_refused_field
 from agentc_runtime._providers.hosted import Body
 from agentc_runtime._providers.responses.history import without_reasoning
 
-_DISPENSABLE = {
-    "tool_choice": re.compile(r"tool[_ ]choice"),
-    "parallel_tool_calls": re.compile("parallel_tool_calls"),
-    "prompt_cache_key": re.compile("prompt_cache_key"),
-    "prompt_cache_options": re.compile("prompt_cache_options"),
-    "include": re.compile(r"^include\b|encrypted content is not supported"),
-}
 _ABOUT_SUMMARIES = re.compile(r"reasoning[. ]summar")
 _ABOUT_OLD_REASONING = re.compile(r"invalid_encrypted_content|of type 'reasoning'|'reasoning' item")
 
@@ -24,10 +18,8 @@ def concede(body: Body, failure: Failure) -> bool:
     if failure.status not in (400, 404, 422):
         return False
     complaint = f"{as_text(failure.error.get('param'))} {failure.detail}".lower()
-    for field, mention in _DISPENSABLE.items():
-        if field in body and mention.search(complaint):
-            del body[field]
-            return True
+    if drop_refused_field(body, complaint):
+        return True
     # Only organisations that OpenAI has verified may read summaries.
     if _ABOUT_SUMMARIES.search(complaint):
         return cast("Body", body.get("reasoning", {})).pop("summary", None) is not None

@@ -4,8 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 
-from pydantic_core import to_json
-
 from agentc_runtime._core.messages import (
     FilePart,
     ModelMessage,
@@ -18,7 +16,8 @@ from agentc_runtime._core.messages import (
     UserPromptPart,
 )
 from agentc_runtime._core.model import Model
-from agentc_runtime._http.documents import JsonObject, as_object, as_objects, parse
+from agentc_runtime._http.documents import JsonObject, as_object, as_objects
+from agentc_runtime._providers.common import arguments_json, is_from
 
 _LONGEST_ID = 64
 _PORTABLE_TYPES = ("message", "function_call", "function_call_output")
@@ -31,7 +30,7 @@ def input_items(model: Model, history: Sequence[ModelMessage]) -> list[JsonObjec
     for message in history:
         if isinstance(message, ModelRequest):
             items += _request_items(message)
-        elif message.provider == model.provider and message.model_name == model.name:
+        elif is_from(model, message):
             items += _own_items(message)
         else:
             items += [item for part in message.parts if (item := _portable_item(part))]
@@ -120,9 +119,7 @@ def _portable_item(part: ResponsePart) -> JsonObject:
 
 def _call(call: ToolCallPart) -> JsonObject:
     """A name or arguments that the model got wrong must not spoil the request that asks it to mend them."""
-    arguments = call.args_as_json()
-    if not isinstance(parse(arguments), dict):
-        arguments = to_json({"invalid_arguments": arguments}).decode()
+    arguments = arguments_json(call)
     name = _NOT_IN_NAMES.sub("_", call.tool_name)[:_LONGEST_ID] or "_"
     return {"type": "function_call", "call_id": _call_id(call.tool_call_id), "name": name, "arguments": arguments}
 

@@ -20,6 +20,7 @@ from agentc_runtime._core.model import Model, RequestParameters
 from agentc_runtime._core.usage import Usage
 from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
 from agentc_runtime._http.failures import Failure, reported_failure
+from agentc_runtime._providers.common import wants_one_call
 
 PARAGRAPH_BREAK = "\n\n"
 _KEPT_FIELDS = {
@@ -32,7 +33,7 @@ _KEPT_FIELDS = {
 def read_reply(model: Model, reply: JsonObject, parameters: RequestParameters) -> ModelResponse:
     parts: list[ResponsePart] = []
     others: list[JsonValue] = []
-    items = _output(reply, one_call=parameters.settings.get("parallel_tool_calls") is False)
+    items = _output(reply, one_call=wants_one_call(parameters))
     for item in items:
         if (fields := _KEPT_FIELDS.get(as_text(item.get("type")))) is None:
             others.append(item)

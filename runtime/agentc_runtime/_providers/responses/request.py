@@ -1,13 +1,11 @@
 """From messages and parameters to the body of a request."""
 
-import zlib
 from collections.abc import Sequence
 
-from pydantic_core import to_json
-
 from agentc_runtime._catalog import ModelFacts
-from agentc_runtime._core.messages import ModelMessage, SystemPromptPart
+from agentc_runtime._core.messages import ModelMessage
 from agentc_runtime._core.model import Model, RequestParameters, ToolDefinition
+from agentc_runtime._providers.common import cache_key, system_text
 from agentc_runtime._providers.hosted import Body
 from agentc_runtime._providers.responses.history import input_items
 from agentc_runtime._providers.schemas import translate
@@ -19,7 +17,8 @@ def build_request(
     model: Model, facts: ModelFacts, messages: Sequence[ModelMessage], parameters: RequestParameters
 ) -> Body:
     body: Body = {"model": model.name, "input": _input(model, facts, messages), "store": False}
-    if instructions := _instructions(facts, messages, parameters):
+    # llama.cpp ignores the format that a request asks for.
+    if instructions := system_text(messages, parameters, show_schema=not facts.known):
         body["instructions"] = instructions
     if parameters.tools:
         body |= _tools(facts, parameters)
@@ -28,7 +27,7 @@ def build_request(
         body["text"] = {
             "format": {"type": "json_schema", "name": "output", "schema": output.schema, "strict": output.strict}
         }
-    return body | _settings(facts, parameters) | _reasoning(facts, parameters) | _caching(instructions, parameters)
+    return body | _settings(facts, parameters) | _reasoning(facts, parameters) | _caching(parameters)
 
 
 def _input(model: Model, facts: ModelFacts, messages: Sequence[ModelMessage]) -> object:
@@ -37,17 +36,6 @@ def _input(model: Model, facts: ModelFacts, messages: Sequence[ModelMessage]) ->
         case [{"role": "user", "content": str(text)}] if not facts.known:
             return text
     return items
-
-
-def _instructions(facts: ModelFacts, messages: Sequence[ModelMessage], parameters: RequestParameters) -> str:
-    """Some chat templates allow only one system message, so system prompts are joined to the instructions."""
-    texts = [parameters.instructions]
-    if parameters.output_schema is not None and not facts.known:
-        # llama.cpp ignores the format that a request asks for.
-        shown = to_json(parameters.output_schema, fallback=dict).decode()
-        texts.append(f"Give your final answer as JSON that satisfies this JSON Schema, and nothing else:\n{shown}")
-    texts += [part.content for message in messages for part in message.parts if isinstance(part, SystemPromptPart)]
-    return "\n\n".join(filter(None, texts))
 
 
 def _tools(facts: ModelFacts, parameters: RequestParameters) -> Body:
@@ -84,12 +72,10 @@ def _reasoning(facts: ModelFacts, parameters: RequestParameters) -> Body:
     return fields
 
 
-def _caching(instructions: str, parameters: RequestParameters) -> Body:
+def _caching(parameters: RequestParameters) -> Body:
     if "cache" not in parameters.settings:
         return {}
     if not parameters.settings["cache"]:
         # Only marked places are then cached, and none is marked.
         return {"prompt_cache_options": {"mode": "explicit"}}
-    # Requests with the same key are routed to the same cache, so it stands for how they begin.
-    opening = ascii((instructions, [tool.name for tool in parameters.tools]))
-    return {"prompt_cache_key": f"agentc-{zlib.crc32(opening.encode()):08x}"}
+    return {"prompt_cache_key": cache_key(parameters)}

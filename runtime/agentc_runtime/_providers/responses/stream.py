@@ -4,6 +4,7 @@ from agentc_runtime._core.model import ReplySink, RequestParameters
 from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
 from agentc_runtime._http.events import Assembler
 from agentc_runtime._http.failures import cut_short
+from agentc_runtime._providers.common import wants_one_call
 from agentc_runtime._providers.responses.reply import PARAGRAPH_BREAK, is_aside
 
 
@@ -52,7 +53,7 @@ class ResponsesAssembler(Assembler):
     def _start(self, key: int | str, item: JsonObject) -> None:
         if is_aside(item, self._parameters):
             self._asides.add(key)
-        is_surplus = self._calls and self._parameters.settings.get("parallel_tool_calls") is False
+        is_surplus = self._calls and wants_one_call(self._parameters)
         if item.get("type") == "function_call" and not is_surplus:
             self._calls.add(key)
             self._sink.tool_call(key, "", name=as_text(item.get("name")), call_id=as_text(item.get("call_id")))
