@@ -3,7 +3,7 @@
 
 from collections.abc import Awaitable
 from dataclasses import dataclass
-from typing import Annotated, Literal, Protocol, TypeAlias
+from typing import Annotated, Literal, Never, Protocol, TypeAlias
 
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Date, ExactDecimal, Limits, Model
@@ -210,7 +210,7 @@ def _calls(ctx: rt.RunContext[Deps]) -> _Calls:
     )
 
 
-agent: rt.Agent[Deps, Output, str, PartialOutput] = rt.Agent(
+agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
     name="order_support",
     description=_DESCRIPTION,
     models=[rt.ModelEntry("ollama:qwen3")],

@@ -32,7 +32,8 @@ from agentc_runtime._core.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import Model, ModelSettings, RequestParameters, ToolDefinition
+from agentc_runtime._core.model import Model, ModelSettings, ReplySink, RequestParameters, ToolDefinition
+from agentc_runtime._core.pause import Approve, Decision, Deny, Paused, PendingCall, Return
 from agentc_runtime._core.usage import Usage
 from agentc_runtime._files import File
 
@@ -62,7 +63,10 @@ __all__ = [
     "Agent",
     "AgentError",
     "AgentRun",
+    "Approve",
     "CallToolsNode",
+    "Decision",
+    "Deny",
     "End",
     "File",
     "FilePart",
@@ -80,11 +84,15 @@ __all__ = [
     "PartEndEvent",
     "PartStartEvent",
     "PartialOutputEvent",
+    "Paused",
+    "PendingCall",
+    "ReplySink",
     "RequestParameters",
     "Result",
     "RetriesExhausted",
     "RetryEvent",
     "RetryPromptPart",
+    "Return",
     "RunContext",
     "StreamEvent",
     "StreamedRun",

@@ -92,6 +92,7 @@ class Request:
     headers: dict
     """With names in lower case."""
     body: bytes
+    method: str = "POST"
 
     @property
     def json(self):
@@ -244,7 +245,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         headers = {name.lower(): value for name, value in self.headers.items()}
         body = self.rfile.read(int(headers.get("content-length", 0)))
-        reply = self.server.owner._reply_to(Request(self.path, headers, body))
+        reply = self.server.owner._reply_to(Request(self.path, headers, body, self.command))
         self.server.owner._stopping.wait(reply.delay)
         if reply.reset:
             self._reset()
@@ -253,7 +254,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send(reply)
 
-    do_GET = do_POST
+    do_GET = do_PUT = do_PATCH = do_DELETE = do_POST
 
     def _reset(self):
         self.close_connection = True

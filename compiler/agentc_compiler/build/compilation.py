@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.diagnostics import Diagnostic, Mistake, Report
 from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.load import load_spec
 from agentc_compiler.load.agent_spec import AgentSpec
@@ -16,6 +16,8 @@ class Compilation:
     shared: list[EmittedModule] = field(default_factory=list)
     broken: dict[str, str | None] = field(default_factory=dict)
     """The specs that have errors, by path, each with its module's name if that could be read."""
+    errors: dict[str, list[Diagnostic]] = field(default_factory=dict)
+    """What stops each of them, which may lie in a file that it uses."""
 
     @property
     def modules(self) -> list[EmittedModule]:
@@ -25,22 +27,24 @@ class Compilation:
 
 def compile_project(project: Project, report: Report) -> Compilation:
     files, compilation = Files(project.root), Compilation()
-    specs: dict[str, AgentSpec] = {}
-    for path in project.spec_paths():
-        errors = report.error_count
-        if spec := _load(path, files, report):
-            specs[path] = spec
-        if report.error_count > errors:
-            compilation.broken[path] = None
-    if not specs:
-        return compilation
-    # The later stages take a while to import, which a refusal need not wait for.
-    from agentc_compiler.build.stages import compile_specs
+    specs, reports = load_specs(project, files)
+    if specs:
+        # The later stages take a while to import, which a refusal need not wait for.
+        from agentc_compiler.build.stages import compile_specs
 
-    agents, compilation.shared = compile_specs(specs, compilation.broken, project, files, report)
-    compilation.agents = [module for module in agents.values() if module]
-    compilation.broken |= {path: specs[path].names[1] for path, module in agents.items() if not module}
+        compilation.agents, compilation.shared = compile_specs(specs, reports, project, files)
+    for path, own in reports.items():
+        report.include(own)
+        if own.error_count:
+            compilation.broken[path] = specs[path].names[1] if path in specs else None
+            compilation.errors[path] = [found for found in own.diagnostics if found.severity == "error"]
     return compilation
+
+
+def load_specs(project: Project, files: Files) -> tuple[dict[str, AgentSpec], dict[str, Report]]:
+    """By their paths, the specs that can be read, and a report for every one."""
+    reports = {path: Report() for path in project.spec_paths()}
+    return {path: spec for path, own in reports.items() if (spec := _load(path, files, own))}, reports
 
 
 def _load(path: str, files: Files, report: Report) -> AgentSpec | None:

@@ -4,6 +4,7 @@ import re
 
 from agentc_compiler.check import codes
 from agentc_compiler.check.checked import CheckedAgent
+from agentc_compiler.check.environment import check_environment
 from agentc_compiler.check.models import check_models
 from agentc_compiler.check.needs import check_needs
 from agentc_compiler.check.scopes import Scopes
@@ -27,13 +28,14 @@ def check_agent(spec: AgentSpec, surroundings: Surroundings, shared: SharedFiles
     if not name.strip() or len(name) > _LONGEST_NAME or INVISIBLE.search(name) or "{{" in name:
         message = f"an agent's name is plain text of 1 to {_LONGEST_NAME} characters"
         report.error(codes.INVALID_NAME, spec.span("name"), message, "set 'name' to a short one, such as order-help")
-    check_models(spec, report)
+    check_models(spec, surroundings.project.policy, report)
+    check_environment(spec, surroundings.project.policy, report)
     _check_prompt(spec, report)
     signatures = Signatures(spec, shared.imports_of(spec, report), surroundings, report)
     input_, output = signatures.input(spec), signatures.output(spec)
     declarations = declare_tools(spec, signatures)
     check_needs(declarations, report)
-    scopes = Scopes(declarations, input_, surroundings.files, report)
+    scopes = Scopes(declarations, input_, surroundings, report)
     prompted = spec.output_mode.prompted if isinstance(spec.output_mode, PromptedSpec) else None
     checked = CheckedAgent(
         spec=spec,

@@ -5,6 +5,7 @@ import re
 from agentc_compiler.check import codes
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.ir.agent import PythonReference
+from agentc_compiler.load.project import Project
 from agentc_compiler.names import is_legal
 from agentc_compiler.nodes import Scalar
 
@@ -19,3 +20,9 @@ def python_reference(text: Scalar, kind: str = "function") -> PythonReference:
     example = f"{'.'.join(words[:-1])}:{words[-1]}" if guessable else f"shop.orders:{kind}"
     message = f"'python' takes a module and a {kind.lower()}, with a colon between them"
     raise Mistake(codes.INVALID_REFERENCE, text.span, message, f"write it like '{example}'")
+
+
+def allowed(reference: PythonReference, project: Project) -> PythonReference:
+    """Raises `Mistake` if the project's policy keeps the module from specs."""
+    project.policy.refuse_module(reference.module, reference.span, is_own=project.owns(reference.module))
+    return reference

@@ -97,6 +97,10 @@ class CheckedModule:
     declarations: Declarations
     tools: list[CheckedTool]
 
+    @property
+    def all_tools(self) -> list[CheckedTool]:
+        return [*(tool for shared, _ in self.declarations.imports.files for tool in shared.tools), *self.tools]
+
 
 @dataclass(frozen=True)
 class CheckedShared(CheckedModule):

@@ -126,3 +126,10 @@ MISPLACED_TYPE = Code(
     wrong="deps:\n  scan: file",
     right="input:\n  scan: file\nprompt: Read the attached scan.",
 )
+UNMARKED_SECRET = Code(
+    "unmarked-secret",
+    "A dep is read from a variable whose name suggests a credential. Only a `secret` is kept out of prompts, errors "
+    "and saved runs.",
+    wrong="deps:\n  token: {type: string, env: SHOP_TOKEN}",
+    right="deps:\n  token: {type: secret, env: SHOP_TOKEN}",
+)

@@ -4,10 +4,13 @@ import re
 from urllib.parse import urlsplit
 
 from agentc_compiler.check import codes
+from agentc_compiler.check.environment import check_variable
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.diagnostics.wording import suggestion
 from agentc_compiler.load.agent_spec import AgentSpec
-from agentc_compiler.load.codes import INVALID_VALUE, NEEDS_QUOTES
+from agentc_compiler.load.codes import INVALID_VALUE, NEEDS_QUOTES, NOT_ALLOWED
+from agentc_compiler.load.model_spec import ModelSpec
+from agentc_compiler.load.policy import Policy
 from agentc_compiler.nodes import Scalar
 from agentc_runtime._catalog import PROVIDERS
 
@@ -15,22 +18,36 @@ _PROVIDER_BY_PREFIX = {"gpt": "openai", "claude": "anthropic", "gemini": "google
 _OTHER_NAMES = {"gemini": "google", "google-gla": "google", "claude": "anthropic", "openai-responses": "openai"}
 
 
-def check_models(spec: AgentSpec, report: Report) -> None:
+def check_models(spec: AgentSpec, policy: Policy, report: Report) -> None:
     if spec.model == []:
         report.error(INVALID_VALUE, spec.span("model"), "the list names no model", "add one, as provider:name")
     for settings in [spec.model_settings, *(entry.settings for entry in spec.model or ())]:
+        if settings and policy.models is not None and "model" in (settings.extra_body or {}):
+            message = "this would replace the model that the project allows"
+            report.error(NOT_ALLOWED, settings.span("extra_body"), message, "name the model under 'model'")
         for stop in (settings and settings.stop) or ():
             _check_stop(stop, report)
     for entry in spec.model or ():
+        errors = report.error_count
         if entry.name:
             _check_name(entry.name, report)
         if entry.base_url and not _is_server_address(entry.base_url.text):
             help = "write an address such as http://localhost:8080/v1, with no password or template in it"
             span = entry.base_url.span.masked() if "@" in entry.base_url.text else entry.base_url.span
             report.error(INVALID_VALUE, span, "'base_url' takes an http or https address", help)
-        if entry.api_key_env and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", entry.api_key_env.text):
-            message = "'api_key_env' takes the name of an environment variable, not the key"
-            report.error(INVALID_VALUE, entry.api_key_env.span.masked(), message, "write a name such as MY_API_KEY")
+        if report.error_count == errors:
+            _check_allowed(entry, policy, report)
+        if entry.api_key_env:
+            check_variable(entry.api_key_env, "api_key_env", policy, report)
+
+
+def _check_allowed(entry: ModelSpec, policy: Policy, report: Report) -> None:
+    with report.catching():
+        if entry.name:
+            policy.refuse_model(entry.name.text, entry.name.span)
+    with report.catching():
+        if entry.base_url:
+            policy.refuse_host(urlsplit(entry.base_url.text).hostname or "", entry.base_url.span)
 
 
 def _check_stop(stop: Scalar, report: Report) -> None:

@@ -1,11 +1,13 @@
 """What templates and expressions can see, and the keys that hold them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from agentc_compiler.check.bindings import python_reference
+from agentc_compiler.check.bindings import allowed, python_reference
 from agentc_compiler.check.checked import Bound, Declarations, Typed
 from agentc_compiler.check.placeholders import check_not_a_file_name, check_placeholders
+from agentc_compiler.check.surroundings import Surroundings
 from agentc_compiler.check.templates import Scope, compile_assertion, compile_condition, compile_template
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.ir.templates import Compiled
@@ -23,7 +25,6 @@ from agentc_compiler.ir.types import (
 )
 from agentc_compiler.load.agent_spec import FileSpec
 from agentc_compiler.load.codes import MISSING_KEY
-from agentc_compiler.load.files import Files
 from agentc_compiler.load.tool_spec import CheckSpec
 from agentc_compiler.nodes import Scalar
 from agentc_compiler.source import Span
@@ -34,8 +35,12 @@ _USAGE = ("requests", "tool_calls", "input_tokens", "output_tokens", "total_toke
 class Scopes:
     """Compiles a spec's templates and checks. What has a mistake is reported and left out."""
 
-    def __init__(self, declarations: Declarations, input: Typed | None, files: Files, report: Report) -> None:
-        self._files = files
+    def __init__(
+        self, declarations: Declarations, input: Typed | None, surroundings: Surroundings, report: Report
+    ) -> None:
+        self._files = surroundings.files
+        self.project = surroundings.project
+        self.declarations = declarations
         self.report = report
         self._table: dict[str, Definition] = dict(declarations.table)
         usage = self._provided("run.usage", dict.fromkeys(_USAGE, INTEGER))
@@ -49,6 +54,12 @@ class Scopes:
         if not text:
             return None
         scope = self.scope(names)
+        check_placeholders(text, scope, self.report)
+        return compile_template(text, scope, self.report)
+
+    def outgoing(self, text: Scalar, **names: Type) -> Compiled | None:
+        """A template for a service. No model reads it, so it may print secrets."""
+        scope = replace(self.scope(names), reader="service")
         check_placeholders(text, scope, self.report)
         return compile_template(text, scope, self.report)
 
@@ -72,7 +83,7 @@ class Scopes:
 
     def bind(self, function: Scalar, context: bool | None) -> Bound | None:
         try:
-            return Bound(python_reference(function), bool(context))
+            return Bound(allowed(python_reference(function), self.project), bool(context))
         except Mistake as mistake:
             self.report.add(mistake.diagnostic)
             return None

@@ -58,7 +58,7 @@ class SharedFiles:
             raise Mistake(codes.INVALID_IMPORT, entry.span, f"{file.path} is an agent, not a shared file", help)
         if file.path in self._in_progress:
             cycle = " imports ".join([*self._in_progress[self._in_progress.index(file.path) :], file.path])
-            help = "move what both need to a third file"
+            help = "move what both need to a third file, and keep an 'agent' tool out of files that its agent imports"
             raise Mistake(codes.INVALID_IMPORT, entry.span, f"the imports go round in a circle: {cycle}", help)
         module = self._module(file.path)
         if (other := self._paths_by_module.setdefault(module.casefold(), file.path)) != file.path:
@@ -72,8 +72,7 @@ class SharedFiles:
             finally:
                 self._in_progress.pop()
         shared, own = self._checked[file.path]
-        for diagnostic in own.diagnostics:
-            report.add(diagnostic)
+        report.include(own)
         return shared
 
     def _check(self, file: SourceFile, module: str, report: Report) -> CheckedShared | None:
@@ -82,7 +81,7 @@ class SharedFiles:
             return None
         declarations = declare_tools(spec, Signatures(spec, self.imports_of(spec, report), self._surroundings, report))
         check_needs_can_be_met(spec, report)
-        scopes = Scopes(declarations, None, self._files, report)
+        scopes = Scopes(declarations, None, self._surroundings, report)
         return CheckedShared(module, declarations, check_tools(declarations, scopes, report), spec)
 
     def _module(self, path: str) -> str:

@@ -1,6 +1,7 @@
 """The types at the edges of a run: deps, input, output, and each tool's arguments and result."""
 
 from agentc_compiler.check import codes
+from agentc_compiler.check.bindings import allowed
 from agentc_compiler.check.checked import Declarations, Imports, ToolSignature, Typed
 from agentc_compiler.check.definitions import Definitions
 from agentc_compiler.check.schemas import import_schema
@@ -75,6 +76,9 @@ class Signatures:
         for key, uses in self._uses_by_key[1:]:
             check_places(uses, key, self._table, self.report)
         self._check_declared()
+        for reference in self._types.classes:
+            with self.report.catching():
+                allowed(reference, self.surroundings.project)
         named = {key.text: self._types.named[key.text] for key, _ in self._spec.types or ()}
         return Declarations(self.imports, self._table, named, self._types.classes, self._deps, tools, tools_known)
 

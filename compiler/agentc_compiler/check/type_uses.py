@@ -35,7 +35,7 @@ from agentc_compiler.load.yaml import plain_value
 from agentc_compiler.nodes import Node, Scalar, Sequence
 from agentc_compiler.source import Span
 
-_HOMES: dict[Kind, str] = {"file": "input"}
+_HOMES: dict[Kind, str] = {"file": "input", "secret": "deps"}
 _OTHER_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false", "none": "null"}
 
 
@@ -111,7 +111,9 @@ def _as_judged(value: Node, type_: Type, table: TypeTable) -> JsonValue:
     kinds = {option.kind for option in options if isinstance(option, Primitive)}
     if isinstance(value, Scalar):
         if value.value is not None and (special := sorted(kinds & _HOMES.keys())):
-            raise Mistake(codes.INVALID_DEFAULT, value.span, f"a {special[0]} cannot be written in a spec", "remove it")
+            secret = "secret" in special
+            span, help = (value.span.masked(), "write 'env: NAME' instead") if secret else (value.span, "remove it")
+            raise Mistake(codes.INVALID_DEFAULT, span, f"a {special[0]} cannot be written in a spec", help)
         if kinds & {"date", "datetime"} and value.text.startswith("0000-"):
             raise Mistake(codes.INVALID_DEFAULT, value.span, "there is no year 0000", "start from 0001-01-01")
         is_decimal = kinds == {"decimal"} and len(options) == 1 and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value.text)

@@ -8,13 +8,12 @@ from agentc_compiler.check import codes
 from agentc_compiler.diagnostics import Code, Mistake
 from agentc_compiler.diagnostics.wording import closest
 from agentc_compiler.ir.types import NULL, Kind, ListOf, MapOf, Primitive, Type, union
-from agentc_compiler.load.codes import AMBIGUOUS_TYPE, NOT_SUPPORTED, TOO_LARGE
+from agentc_compiler.load.codes import AMBIGUOUS_TYPE, TOO_LARGE
 from agentc_compiler.nodes import Scalar
 from agentc_compiler.source import SourceFile
 
 PRIMITIVES: Mapping[str, Type] = {kind: Primitive(kind) for kind in get_args(Kind) if kind != "null"}
-_UNSUPPORTED = ("secret",)
-RESERVED_WORDS = frozenset({*PRIMITIVES, *_UNSUPPORTED, "list", "map", "of", "optional", "or", "null"})
+RESERVED_WORDS = frozenset({*PRIMITIVES, "list", "map", "of", "optional", "or", "null"})
 
 _MAX_DEPTH = 16
 _LONGEST_RESPELT = 200
@@ -30,6 +29,7 @@ _OTHER_WORDS = {
         "datetime": "timestamp date-time",
         "url": "uri link httpurl anyurl",
         "email": "emailstr",
+        "secret": "password secretstr",
         "json": "any object",
         "list": "array set",
         "map": "dict dictionary record",
@@ -164,8 +164,6 @@ class _Parser:
         raise self._unknown(word)
 
     def _unknown(self, word: str) -> Mistake:
-        if word in _UNSUPPORTED:
-            return self._mistake(f"this version of agentc cannot build '{word}'", "use another type", NOT_SUPPORTED)
         if word in ("", ")", "or", "of"):
             return self._mistake("a type is missing here", "add a type, such as string")
         if similar := closest(word, [*self._named, *PRIMITIVES, "optional", "list", "map"]):

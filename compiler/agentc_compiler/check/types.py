@@ -83,13 +83,20 @@ class TypeResolver:
         defined = tuple(self._field(name, key, chosen[key.text], spec, extra, live) for key, spec in fields)
         return self._definitions.define(ObjectDefinition(name, defined, extra))
 
-    def type_of(self, spec: FieldSpec, path: tuple[str, ...], extra: Extra = "ignore") -> Type:
+    def type_of(self, spec: FieldSpec, path: tuple[str, ...], extra: Extra = "ignore", *, is_dep: bool = False) -> Type:
         """An object among it is named after `path`."""
+        if not is_dep:
+            self._refuse_env(spec)
         type_ = self._guarded(lambda: constrain(self._base(spec, path, extra), spec, self._table))
         if spec.optional is False and NULL in alternatives(type_, self._table):
             message = "the type is optional, but this says that it is not"
             self._report.error(CONFLICTING_KEYS, spec.span("optional"), message, "remove one of the two")
         return union(type_, NULL) if spec.optional else type_
+
+    def _refuse_env(self, spec: FieldSpec) -> None:
+        if spec.env:
+            message = "only a field directly under 'deps' can come from the environment"
+            self._report.error(codes.MISPLACED_KEY, spec.key_span("env"), message, "make it a dep of its own")
 
     def _guarded(self, resolve: Callable[[], Type]) -> Type:
         try:
@@ -125,21 +132,22 @@ class TypeResolver:
         if live and spec.python:
             type_ = self._guarded(lambda: self._python_class(spec))
         else:
-            type_ = self.type_of(spec, (owner, key.text), extra)
+            type_ = self.type_of(spec, (owner, key.text), extra, is_dep=live)
             self.uses.append(TypeUse(type_, spec, spec.span("type")))
         return Field(
             key.text,
             python_name,
             type_,
-            required=spec.default is None and NULL not in alternatives(type_, self._table),
+            required=spec.default is None and spec.env is None and NULL not in alternatives(type_, self._table),
             default=spec.default.plain() if spec.default else None,
             description=_description(spec),
             examples=_examples(spec),
+            env=spec.env.text if spec.env else None,
         )
 
     def _python_class(self, spec: FieldSpec) -> Type:
         assert spec.python
-        if is_constrained(spec) or spec.default or spec.examples:
+        if is_constrained(spec) or spec.default or spec.examples or spec.env:
             message = "a Python object takes only 'description' and 'optional'"
             raise Mistake(codes.MISPLACED_KEY, spec.key_span("python"), message, "remove the other keys")
         reference = python_reference(spec.python, "Class")
@@ -149,6 +157,7 @@ class TypeResolver:
 
     def _resolve_object(self, name: str, key: Scalar, spec: FieldSpec) -> None:
         assert spec.fields is not None
+        self._refuse_env(spec)
         named = self.fields(name, spec.fields, "ignore")
         self._table[name] = replace(
             self._table[name], description=_description(spec), spec_name=key.text, examples=_examples(spec)

@@ -19,7 +19,9 @@ from agentc_compiler.ir.types import (
 )
 
 _OVERLAPPING = [{"integer", "number", "decimal"}, {"url", "file"}] + [
-    {"string", kind} for kind in ("decimal", "date", "datetime", "url", "email", "uuid", "file")
+    {text, kind}
+    for text in ("string", "secret")
+    for kind in ("string", "decimal", "date", "datetime", "url", "email", "uuid", "file")
 ]
 _SAME_IN_PYTHON = [{"string", "url", "email"}, {"integer", "number"}]
 

@@ -56,6 +56,17 @@ def _check(format_: str) -> None:
     check_project(format_)
 
 
+@main.command("lock")
+@click.option("--check", is_flag=True, help="Write nothing, and fail if the servers differ from agentc.lock.")
+@click.option("--deps", metavar="JSON|FILE", help="The deps that the servers' settings use.")
+@_format
+def _lock(check: bool, deps: str | None, format_: str) -> None:
+    """Record the tools of the specs' MCP servers in agentc.lock."""
+    from agentc_compiler.cli.lock import lock_project
+
+    lock_project(deps, format_, check=check)
+
+
 @main.command("run")
 @click.argument("name")
 @click.argument("prompt", required=False)
@@ -77,6 +88,34 @@ def _run(
     from agentc_compiler.cli.run import run_agent
 
     run_agent(name, prompt, input_, deps, model, attach, as_json=as_json)
+
+
+@main.command("resume")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--approve", is_flag=True, help="Approve every pending call.")
+@click.option("--deny", metavar="REASON", is_flag=False, flag_value="", help="Deny every pending call.")
+@click.option("--result", metavar="JSON|TEXT", help="Give every pending call this result.")
+@click.option("--decisions", metavar="JSON|FILE", help="A decision for each pending call, by its id.")
+@_deps
+@_model
+@click.option("--json", "as_json", is_flag=True, help="Print the output, usage and messages as JSON.")
+def _resume(
+    file: Path,
+    approve: bool,
+    deny: str | None,
+    result: str | None,
+    decisions: str | None,
+    deps: str | None,
+    model: str | None,
+    as_json: bool,
+) -> None:
+    """Carry on with the paused run in FILE."""
+    from agentc_compiler.cli.choices import Choices
+    from agentc_compiler.cli.run import resume_run
+
+    if approve + sum(given is not None for given in (deny, result, decisions)) > 1:
+        raise click.UsageError("Pass only one of --approve, --deny, --result and --decisions.")
+    resume_run(file, Choices(approve, deny, result, decisions), deps, model, as_json=as_json)
 
 
 @main.command("chat")

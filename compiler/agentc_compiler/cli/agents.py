@@ -10,7 +10,7 @@ import click
 
 from agentc_compiler.build import build
 from agentc_compiler.build.codes import CANNOT_WRITE
-from agentc_compiler.cli.reporting import errors, find_project, show
+from agentc_compiler.cli.reporting import find_project, show
 from agentc_compiler.diagnostics.wording import suggestion
 from agentc_compiler.ir import agent as ir
 from agentc_compiler.load.project import Project
@@ -33,10 +33,11 @@ def load_agent(name: str) -> LoadedAgent:
     }
     modules = {module.source.span.file.path: module.source.module for module in outcome.compilation.agents} | broken
     path = _spec_called(name, modules, project)
-    # Other agents' mistakes do not stop this one, but its own may lie in files that it includes.
     others = modules.keys() - {path}
-    own = [found for found in errors(outcome.diagnostics) if found.span.file.path not in others]
-    if path in broken or any(found.code is CANNOT_WRITE for found in own):
+    unwritten = [found for found in outcome.diagnostics if found.code is CANNOT_WRITE]
+    if own := outcome.compilation.errors.get(path) or [
+        found for found in unwritten if found.span.file.path not in others
+    ]:
         show(own, err=True)
         raise click.ClickException(f"{path} does not build.")
     sys.path[:0] = map(str, project.import_roots)

@@ -8,9 +8,10 @@ import click
 
 from agentc_compiler.cli.agents import load_agent
 from agentc_compiler.cli.arguments import read_deps
+from agentc_compiler.cli.asking import describe
 from agentc_compiler.cli.console import printable
 from agentc_compiler.cli.conversation import Conversation
-from agentc_runtime import AgentError
+from agentc_runtime import AgentError, Paused
 from agentc_runtime.compiled import InvalidValue, parse_input, takes_input
 
 
@@ -24,7 +25,11 @@ def chat_with(name: str, deps: str | None, model: str | None) -> None:
     with asyncio.Runner() as runner:
         for line in _messages(typed):
             try:
-                runner.run(conversation.answer(parse_input(agent, line, paths=True) if takes_input(agent) else line))
+                prompt = parse_input(agent, line, paths=True) if takes_input(agent) else line
+                ending = conversation.decide(runner.run(conversation.answer(prompt)), runner)
+                if isinstance(ending, Paused):
+                    raise AgentError(f"Nobody decided, so this did not happen: {describe(ending.pending[0])}")
+                conversation.print_output(ending)
             except (AgentError, InvalidValue) as error:
                 failed = True
                 click.echo(f"Error: {printable(str(error))}", err=True)

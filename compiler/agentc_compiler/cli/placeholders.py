@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 
 from pydantic import JsonValue
 
@@ -33,6 +34,7 @@ _FIXED: JsonObject = {
     "email": "placeholder@example.com",
     "uuid": "00000000-0000-4000-8000-000000000000",
     "file": "https://example.com/placeholder.png",
+    "secret": "placeholder-secret",
     "null": None,
 }
 # Types can multiply without bound. Past this many values the rest is null, which validation then reports.
@@ -72,7 +74,13 @@ def _is_live(field: Field, table: TypeTable) -> bool:
 def _required(type_: Type, table: TypeTable) -> list[Field]:
     first = alternatives(type_, table)[0]
     definition = table[first.name] if isinstance(first, Named) else None
-    return [field for field in definition.fields if field.required] if isinstance(definition, ObjectDefinition) else []
+    fields = definition.fields if isinstance(definition, ObjectDefinition) else ()
+    return [field for field in fields if field.required or _lacks_its_variable(field, table)]
+
+
+def _lacks_its_variable(field: Field, table: TypeTable) -> bool:
+    has_default = field.default is not None or NULL in alternatives(field.type, table)
+    return field.env is not None and not has_default and not os.environ.get(field.env, "").strip()
 
 
 class _Maker:

@@ -1,6 +1,7 @@
 """Mistakes as data. Each stage defines its codes in a `codes` module beside its rules."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -59,6 +60,18 @@ class Report:
 
     def warning(self, code: Code, span: Span, message: str, help: str) -> None:
         self.add(Diagnostic("warning", code, span, message, help))
+
+    def include(self, other: "Report") -> None:
+        for diagnostic in other._found:
+            self.add(diagnostic)
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """A `Mistake` ends the block and is reported."""
+        try:
+            yield
+        except Mistake as mistake:
+            self.add(mistake.diagnostic)
 
     @property
     def diagnostics(self) -> list[Diagnostic]:

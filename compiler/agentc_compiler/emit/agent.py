@@ -5,7 +5,7 @@ from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.tools import ToolWriter
 from agentc_compiler.emit.writer import ModuleWriter, call, items, value
 from agentc_compiler.ir.agent import Agent, ModelEntry, Output, OutputOption
-from agentc_compiler.ir.types import Named
+from agentc_compiler.ir.types import SECRET, Named, reachable
 from agentc_compiler.literals import literal
 
 
@@ -14,7 +14,8 @@ def emit_agent(agent: Agent) -> EmittedModule:
     models = module.models()
     base = module.runtime("Agent" if agent.needs_deps else "OptionalDepsAgent")
     prompt_type = "Input" if agent.input else "str"
-    arguments = f"Deps, Output, {prompt_type}, {module.annotation(agent.partial_output)}"
+    pause_type = module.runtime("Paused") if agent.can_pause else module.namespace.use("typing", "Never")
+    arguments = f"Deps, Output, {prompt_type}, {module.annotation(agent.partial_output)}, {pause_type}"
     module.blocks.append(f"agent: {base}[{arguments}] = {_construction(module, base, agent)}")
     description = agent.description.source.strip() if agent.description else f"The {agent.name} agent."
     return module.finish(description, models, "agent")
@@ -40,6 +41,7 @@ def _construction(module: ModuleWriter, base: str, agent: Agent) -> str:
         retries=call(module.runtime("Retries"), **{name: literal(n) for name, n in agent.retries.items()}),
         limits=call(module.runtime("Limits"), **{name: literal(n) for name, n in agent.limits.items()}),
         tool_timeout=value(agent.tool_timeout),
+        has_secrets=value(SECRET in reachable([agent.deps.type], agent.types)),
     )
     tools.write_calls()
     return source

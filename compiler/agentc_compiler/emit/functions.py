@@ -1,7 +1,7 @@
 """Templates, checks and the user's functions, as typed Python."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from agentc_compiler.emit.models import annotation
 from agentc_compiler.emit.namespace import Namespace
@@ -47,8 +47,40 @@ def checks(module: ModuleWriter, name: str, checks: Sequence[Check], subject: st
     return items(sources)
 
 
+class Expressions:
+    """Writes compiled templates into one function, which `finish` defines."""
+
+    def __init__(self, module: ModuleWriter, name: str, args: Type | None = None) -> None:
+        self.module = module
+        self._name = name
+        self._parameters = [f"args: {module.annotation(args)}"] if args else []
+        self._uses: set[str] = set()
+
+    def of(self, code: Compiled) -> str:
+        """One that is more than an expression gets a function of its own."""
+        if code.expression is not None:
+            self._uses |= code.uses
+            return code.expression
+        function = compiled_function(self.module, f"{self._name}_text", code, "str", *self._parameters)
+        return f"{function}({'ctx, args' if self._parameters else 'ctx'})"
+
+    def pairs(self, pairs: Iterable[tuple[str, Compiled]]) -> str:
+        """A dict."""
+        return bracketed("{", [f"{literal(name)}: {self.of(code)}" for name, code in pairs], "}")
+
+    def finish(self, result: str, returns: str) -> str:
+        """The name of a function of `ctx`, and of `args` if there are any, that returns `result`."""
+        return _function(self.module, self._name, f"return {result}", self._uses, returns, self._parameters)
+
+
 def compiled_function(module: ModuleWriter, name: str, code: Compiled, returns: str, *parameters: str) -> str:
-    if "filters" in code.uses:
+    return _function(module, name, code.body, code.uses, returns, parameters)
+
+
+def _function(
+    module: ModuleWriter, name: str, body: str, uses: Container[str], returns: str, parameters: Sequence[str]
+) -> str:
+    if "filters" in uses:
         module.namespace.adopt("agentc_runtime.compiled", "filters")
     scope = {
         "deps": "ctx.deps",
@@ -56,7 +88,7 @@ def compiled_function(module: ModuleWriter, name: str, code: Compiled, returns: 
         "run": f"{module.runtime('run_info')}(ctx)",
         "calls": "_calls(ctx)",
     }
-    module.uses_calls |= "calls" in code.uses
+    module.uses_calls |= "calls" in uses
     name = module.private_name(name)
     block = render_macro(
         FUNCTIONS,
@@ -64,8 +96,8 @@ def compiled_function(module: ModuleWriter, name: str, code: Compiled, returns: 
         name=name,
         parameters=[context_parameter(module), *parameters],
         returns=returns,
-        bindings=[(variable, source) for variable, source in scope.items() if variable in code.uses],
-        body=code.body.strip("\n"),
+        bindings=[(variable, source) for variable, source in scope.items() if variable in uses],
+        body=body.strip("\n"),
     )
     module.blocks.append(block)
     return name

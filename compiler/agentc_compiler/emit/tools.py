@@ -3,11 +3,14 @@
 from agentc_compiler.emit import functions
 from agentc_compiler.emit.http import http_runner
 from agentc_compiler.emit.mcp import mcp_runner
+from agentc_compiler.emit.openapi import operation_runner
 from agentc_compiler.emit.sub_agent import sub_agent_runner
 from agentc_compiler.emit.writer import ModuleWriter, call, value
 from agentc_compiler.ir.agent import External, Function, Module, Shape, Tool
+from agentc_compiler.ir.fingerprint import fingerprint
 from agentc_compiler.ir.http import HttpCall
 from agentc_compiler.ir.mcp import McpCall
+from agentc_compiler.ir.openapi import OperationCall
 from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.types import JSON
 from agentc_compiler.rendering import render_macro
@@ -40,15 +43,16 @@ class ToolWriter:
             description=value(tool.description),
             args=args,
             returns=returns,
-            run=self._runner(tool),
+            run=self._runner(tool, args),
             checks=functions.checks(module, f"check_{name}", tool.checks, "args", tool.args.type),
             approval=self._approval(tool),
+            fingerprint=value(fingerprint(tool) if tool.can_pause else None),
             retries=value(tool.retries),
             timeout=value(tool.timeout),
             sequential=value(tool.sequential),
         )
 
-    def _runner(self, tool: Tool) -> str:
+    def _runner(self, tool: Tool, args_codec: str) -> str:
         module = self._module
         match tool.implementation:
             case Function() as function:
@@ -57,10 +61,12 @@ class ToolWriter:
                 return call(module.runtime("PythonFunction"), load, **options)
             case HttpCall() as request:
                 return http_runner(module, tool, request)
+            case OperationCall() as operation:
+                return operation_runner(module, tool, operation)
             case McpCall() as remote:
                 return mcp_runner(module, tool, remote)
             case SubAgent() as sub_agent:
-                return sub_agent_runner(module, tool, sub_agent)
+                return sub_agent_runner(module, tool, sub_agent, args_codec)
             case External():
                 return call(module.runtime("External"))
 

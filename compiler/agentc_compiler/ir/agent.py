@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from agentc_compiler.ir.http import HttpCall
+from agentc_compiler.ir.http import Address, HttpCall
 from agentc_compiler.ir.mcp import McpCall
+from agentc_compiler.ir.openapi import OperationCall
 from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.types import JSON, JsonObject, ObjectDefinition, Type, TypeTable
@@ -52,7 +53,7 @@ class External:
 
 
 Check: TypeAlias = Assertion | Function
-Backend: TypeAlias = HttpCall | McpCall | SubAgent | External
+Backend: TypeAlias = HttpCall | OperationCall | McpCall | SubAgent | External
 """An implementation that is not the user's Python."""
 
 
@@ -76,8 +77,20 @@ class Tool:
 
     @property
     def can_pause(self) -> bool:
-        waits = isinstance(self.implementation, SubAgent) and self.implementation.can_pause
-        return waits or bool(self.approval) or isinstance(self.implementation, External)
+        return bool(self.approval) or waits(self.implementation)
+
+
+def waits(implementation: object) -> bool:
+    """Whether it can pause a run even without `approval`."""
+    return isinstance(implementation, External) or (isinstance(implementation, SubAgent) and implementation.can_pause)
+
+
+def host_deps(implementation: object) -> frozenset[str]:
+    """The deps that have a say in where its requests go, or in what a command is given."""
+    if isinstance(implementation, SubAgent | McpCall):
+        return implementation.host_deps
+    address = getattr(implementation, "address", None)
+    return address.host_deps if isinstance(address, Address) else frozenset()
 
 
 @dataclass(frozen=True)
@@ -167,3 +180,7 @@ class Agent(Module):
     @property
     def needs_deps(self) -> bool:
         return any(field.required for field in self.deps_definition.fields)
+
+    @property
+    def can_pause(self) -> bool:
+        return any(tool.can_pause for tool in self.all_tools)

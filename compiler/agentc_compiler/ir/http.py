@@ -1,8 +1,36 @@
-"""The request of an `http` tool or an OpenAPI operation."""
+"""The request of an `http` tool."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
+
+from agentc_compiler.ir.templates import Compiled
+
+Pairs: TypeAlias = tuple[tuple[str, Compiled], ...]
+JsonTemplate: TypeAlias = "Compiled | list[JsonTemplate] | dict[str, JsonTemplate]"
+
+
+@dataclass(frozen=True)
+class Address:
+    source: str
+    """As the author wrote it."""
+    base: Compiled | None
+    """A whole URL that stands at the start."""
+    rest: Compiled | None
+    """With its values escaped."""
+    hosts: tuple[str, ...]
+    """Those that the spec itself names."""
+    host_deps: frozenset[str]
+    """The deps that have a say in the host, as `Compiled.deps_read` gives them."""
+    allowed_hosts: tuple[str, ...] | None
+    """The project's patterns, which deps and redirects are held to in the run."""
 
 
 @dataclass(frozen=True)
 class HttpCall:
-    pass
+    method: str
+    address: Address
+    query: Pairs
+    headers: Pairs
+    form: Pairs | None
+    json: "JsonTemplate | None"
+    select: str | None

@@ -118,6 +118,8 @@ def _primitive(kind: Kind, limits: Constraints) -> JsonObject:
             return {}
         case "file":
             return {"type": "string", "format": "uri"}
+        case "secret":
+            return {"type": "string", "format": "password"}
         case "boolean" | "null":
             return {"type": kind}
         case "integer" | "number":

@@ -1,5 +1,6 @@
 """Templates and expressions, once checked."""
 
+import ast
 from dataclasses import dataclass, field
 
 from agentc_compiler.source import Span
@@ -16,3 +17,15 @@ class Compiled:
     span: Span = field(compare=False)
     constant: str | None = None
     """The whole result of a template that has nothing to fill in."""
+
+    @property
+    def expression(self) -> str | None:
+        """The body as one expression, if it is no more than that."""
+        return self.body.removeprefix("return ") if self.body.startswith("return ") else None
+
+    @property
+    def deps_read(self) -> frozenset[str]:
+        """The Python names of the deps that it reads, and `*` if it takes them as a whole."""
+        nodes = list(ast.walk(ast.parse(self.body)))
+        fields = {node.value: node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        return frozenset(fields.get(node, "*") for node in nodes if isinstance(node, ast.Name) and node.id == "deps")

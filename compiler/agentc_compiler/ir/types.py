@@ -21,6 +21,7 @@ Kind = Literal[
     "json",
     "null",
     "file",
+    "secret",
 ]
 
 
@@ -101,6 +102,7 @@ NUMBER = Primitive("number")
 BOOLEAN = Primitive("boolean")
 JSON = Primitive("json")
 FILE = Primitive("file")
+SECRET = Primitive("secret")
 NULL = Primitive("null")
 UNKNOWN = Unknown()
 
@@ -119,6 +121,8 @@ class Field:
     """JSON Schema's optional property: None stands for absent, and null itself is invalid."""
     description: str | None = None
     examples: tuple[JsonValue, ...] = ()
+    env: str | None = None
+    """The variable that supplies a dep which the caller leaves out. It comes before the default."""
 
 
 @dataclass(frozen=True)

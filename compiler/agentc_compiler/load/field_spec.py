@@ -73,11 +73,11 @@ class FieldSpec(Section):
         "additionalProperties": "remove it; for an object with any keys, write a type such as 'map of string'",
         "format": "use the format as the type, as in 'type: email'",
     }
-    unsupported = frozenset({"env"})
 
     type: _Type | None = key("A type in words, such as string, optional date or list of Order.")
     fields: "Entries[FieldSpec] | None" = key("The fields of a nested object.")
     python: Text | None = key("In deps: the class of a live object, as module:Class.")
+    env: Text | None = key("In deps: the environment variable that supplies the value when the caller does not.")
     description: FixedProse | None = key("What the value means. The model reads this.")
     default: Annotated[Node, Reader(_read_default, {})] | None = key("The value when none is given.")
     optional: Flag | None = key("Whether the value may be absent or null.")

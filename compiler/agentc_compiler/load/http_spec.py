@@ -15,7 +15,7 @@ class HttpSpec(Section):
     exclusive = (("json", "form"),)
     habits = {"body": "json", "data": "form", "params": "query"}
 
-    method: Annotated[Method, one_of(Method)] | None = key("The HTTP method.")
+    method: Annotated[Method, one_of(Method)] | None = key("The HTTP method. The default is GET.")
     url: Text | None = key("The address: a template. Values in it are escaped, except a url at its start.")
     query: Pairs | None = key("Parameters for the address, each a template. One that is null is left out.")
     headers: Pairs | None = key("Headers, each a template.")

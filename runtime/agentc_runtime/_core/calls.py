@@ -1,6 +1,6 @@
-"""Answering the tool calls of one response, under an end strategy and the retry budgets."""
+"""Answering the tool calls of one response, under an end strategy."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
@@ -8,18 +8,20 @@ from typing import Generic
 
 from pydantic import BaseModel, JsonValue
 
+from agentc_runtime._core.budgets import Budgets
 from agentc_runtime._core.codec import InvalidValue
 from agentc_runtime._core.concurrency import for_each
 from agentc_runtime._core.context import DepsT, RunContext
-from agentc_runtime._core.errors import ModelRetry, RetriesExhausted, ToolFailed
+from agentc_runtime._core.decisions import Approved, Returned
+from agentc_runtime._core.errors import ModelRetry, ToolFailed
 from agentc_runtime._core.feedback import retry_for
-from agentc_runtime._core.history import interrupted
-from agentc_runtime._core.messages import ModelRequest, RetryPromptPart, ToolCallPart, ToolOutcome, ToolReturnPart
+from agentc_runtime._core.messages import RetryPromptPart, ToolCallPart, ToolOutcome, ToolReturnPart
 from agentc_runtime._core.observer import UNOBSERVED
-from agentc_runtime._core.output import OutputOption, OutputT
+from agentc_runtime._core.output import OutputT
+from agentc_runtime._core.pause import Deny
 from agentc_runtime._core.run import Run
-from agentc_runtime._core.state import FinishedCall
-from agentc_runtime._core.tools import Tool
+from agentc_runtime._core.state import FinishedCall, StepProgress, Waiting
+from agentc_runtime._core.tools import External
 from agentc_runtime._core.usage import Usage
 
 _ONE_CALL = Usage(tool_calls=1)
@@ -33,26 +35,26 @@ class Winner(Generic[OutputT]):
 class ToolStep(Generic[DepsT, OutputT]):
     """The calls of one response, and what has become of each."""
 
-    def __init__(
-        self, run: Run[DepsT, OutputT], calls: Sequence[ToolCallPart], output_tools: Mapping[str, OutputOption]
-    ) -> None:
+    def __init__(self, run: Run[DepsT, OutputT], calls: Sequence[ToolCallPart], progress: StepProgress) -> None:
         self._run = run
         self._tools = run.config.tools
-        self._output_tools = output_tools
+        self._output_tools = run.config.output.tools if progress.output_mode == "tool" else {}
         self._calls = calls
-        self._output_calls = [call for call in calls if call.tool_name in output_tools]
-        # These three are by call id.
-        self._answers: dict[str, ToolReturnPart | RetryPromptPart] = {}
+        self._output_calls = [call for call in calls if call.tool_name in self._output_tools]
+        self._progress = progress
+        self._answers = progress.answers
+        self._budgets = Budgets(run, progress, len(self._output_calls))
+        self._is_held = False
+        """Set once a `sequential` tool has to wait for a pending call, or is pending itself."""
+        # These two are by call id.
         self._valid_args: dict[str, BaseModel] = {}
         self._valid_outputs: dict[str, OutputT] = {}
-        self._output_refusals: list[str] = []
-        self._unknown_tool: str | None = None
-        self._retried_tools: dict[str, str] = {}
-        self._successful_tools: set[str] = set()
 
     async def run(self) -> Winner[OutputT] | None:
-        """Answers every call, and returns the output if there is one that ends the run."""
-        if events := self._run.events:
+        """Answers every call that need not wait, and returns the output if there is one that ends the run."""
+        if self._progress.waiting:
+            self._apply_verdicts()
+        elif events := self._run.events:
             events.calls(call for call in self._calls if not self._is_output(call))
             await events.flush()
         match self._run.config.end_strategy:
@@ -62,13 +64,13 @@ class ToolStep(Generic[DepsT, OutputT]):
                 await self._graceful()
             case "exhaustive":
                 await self._run_batch(self._calls)
+        if self._progress.waiting:
+            # The model has to see what was decided before it may report on it.
+            self._skip(self._output_calls, "another call had to wait for a decision")
+            return None
         winner = self._settle_outputs()
-        self._settle_retry_counts()
+        self._budgets.charge(has_output=bool(self._valid_outputs))
         return winner
-
-    def answers(self) -> ModelRequest:
-        """One answer for each call, even if `run` did not finish."""
-        return ModelRequest([self._answers.get(call.tool_call_id) or interrupted(call) for call in self._calls])
 
     def has_valid_call(self) -> bool:
         """Whether any call is to a known tool, with arguments of the right shape."""
@@ -83,43 +85,60 @@ class ToolStep(Generic[DepsT, OutputT]):
         for are_outputs, calls in groupby(self._calls, self._is_output):
             await (self._try_in_turn if are_outputs else self._run_batch)(list(calls))
 
+    def _apply_verdicts(self) -> None:
+        self._progress.waiting.clear()
+        for call in self._calls:
+            match self._run.verdicts.get(call.tool_call_id):
+                case Deny(message):
+                    self._answer(call, self._run.secrets.hidden(message), "denied")
+                case Returned(_, result):
+                    self._run.spend(_ONE_CALL)
+                    self._succeed(call, self._run.secrets.hidden_in(result))
+                    self._record_finished([call])
+                case Approved(args_json, changed=True):
+                    self._progress.changed_args[call.tool_call_id] = args_json
+
     async def _try_in_turn(self, output_calls: Sequence[ToolCallPart]) -> None:
-        for call in output_calls:
-            if not self._valid_outputs:
+        for call in self._open(output_calls):
+            if not self._valid_outputs and not self._progress.waiting:
                 await self._try_output(call)
-                self._enforce_budgets()
+                self._budgets.enforce()
 
     async def _run_batch(self, calls: Sequence[ToolCallPart]) -> None:
-        for call in calls:
-            if not self._is_output(call):
+        for call in self._open(calls):
+            if not self._is_output(call) and not self._is_held:
                 await self._validate(call)
-                self._enforce_budgets()
-        ready = [call for call in calls if call.tool_call_id not in self._answers]
-        self._run.allow_tool_calls(sum(not self._is_output(call) for call in ready))
-        for group in self._concurrent_groups(ready):
+                self._budgets.enforce()
+        ready = [] if self._is_held else self._open(calls)
+        self._run.allow_tool_calls(sum(not self._is_output(call) and not self._continues(call) for call in ready))
+        for sequential, group in self._concurrent_groups(ready):
+            self._is_held |= sequential and bool(self._progress.waiting)
+            if self._is_held:
+                return
             if self._run.events:
                 await self._run.events.flush()
             await for_each(self._perform, group)
             self._record_finished(group)
-            self._enforce_budgets()
+            self._budgets.enforce()
+            self._is_held |= sequential and bool(self._progress.waiting)
 
-    def _concurrent_groups(self, calls: Sequence[ToolCallPart]) -> Iterator[list[ToolCallPart]]:
+    def _concurrent_groups(self, calls: Sequence[ToolCallPart]) -> Iterator[tuple[bool, list[ToolCallPart]]]:
         for sequential, group in groupby(calls, self._is_sequential):
             if sequential:
-                yield from ([call] for call in group)
+                yield from ((True, [call]) for call in group)
             else:
-                yield list(group)
+                yield False, list(group)
 
     async def _validate(self, call: ToolCallPart) -> None:
         if (tool := self._tools.get(call.tool_name)) is None:
-            self._unknown_tool = call.tool_name
+            self._progress.unknown_tool = call.tool_name
             names = ", ".join([*self._tools, *self._output_tools])
             offer = f"The tools are: {names}." if names else "No tools are available."
             self._ask_again(call, f"There is no tool named '{call.tool_name}'. {offer}")
             return
         try:
-            args = self._valid_args[call.tool_call_id] = tool.parse(call.args_as_json())
-            if not tool.sequential:
+            args = self._valid_args[call.tool_call_id] = tool.parse(self._args_of(call))
+            if not tool.sequential and not self._continues(call):
                 await tool.check(self._context(call), args)
         except (ModelRetry, ToolFailed) as failure:
             self._report(call, failure)
@@ -131,18 +150,34 @@ class ToolStep(Generic[DepsT, OutputT]):
         tool, args = self._tools[call.tool_name], self._valid_args[call.tool_call_id]
         ctx = self._context(call)
         try:
-            if tool.sequential:  # Judged only now, so that its checks see the calls that it waited for.
-                await tool.check(ctx, args)
-            self._run.state.usage += _ONE_CALL
+            if not self._continues(call):
+                if tool.sequential:  # Judged only now, so that its checks see the calls that it waited for.
+                    await tool.check(ctx, args)
+                if waiting := self._reason_to_wait(call, ctx):
+                    self._progress.waiting[call.tool_call_id] = waiting
+                    return
+                self._run.spend(_ONE_CALL)
             observer = self._run.observer
             with observer.tool(call, tool.description) if observer else UNOBSERVED as record:
                 result = await tool.execute(ctx, args, self._run.config.tool_timeout)
+                if isinstance(result, Waiting):
+                    self._progress.waiting[call.tool_call_id] = result
+                    return
                 record(result)
         except (ModelRetry, ToolFailed) as failure:
             self._report(call, failure)
         else:
-            self._successful_tools.add(tool.name)
-            self._answer(call, result, "success")
+            self._succeed(call, result)
+
+    def _reason_to_wait(self, call: ToolCallPart, ctx: RunContext[DepsT]) -> Waiting | None:
+        tool, args = self._tools[call.tool_name], self._valid_args[call.tool_call_id]
+        if call.tool_call_id not in self._run.verdicts and tool.needs_approval(ctx, args):
+            return Waiting("approval", tool.args.dump_json(args))
+        return Waiting("external", tool.args.dump_json(args)) if isinstance(tool.run, External) else None
+
+    def _succeed(self, call: ToolCallPart, result: JsonValue) -> None:
+        self._progress.successful_tools.append(call.tool_name)
+        self._answer(call, result, "success")
 
     async def _try_output(self, call: ToolCallPart) -> None:
         ctx = RunContext(self._run, retry=self._run.state.output_retries, tool_call_id=call.tool_call_id)
@@ -157,60 +192,39 @@ class ToolStep(Generic[DepsT, OutputT]):
             self._valid_outputs[call.tool_call_id] = output
 
     def _refuse_output(self, call: ToolCallPart, retry: ModelRetry) -> None:
-        self._ask_again(call, retry.message)
-        self._output_refusals.append(retry.message)
+        message = self._run.secrets.hidden(retry.message)
+        self._ask_again(call, message)
+        self._progress.output_refusals.append(message)
 
     def _report(self, call: ToolCallPart, failure: ModelRetry | ToolFailed) -> None:
+        message = self._run.secrets.hidden(failure.message)
         if isinstance(failure, ToolFailed):
-            self._answer(call, failure.message, "failed")
+            self._answer(call, message, "failed")
         else:
-            self._retried_tools[call.tool_name] = failure.message
-            self._ask_again(call, failure.message)
+            self._progress.retried_tools[call.tool_name] = message
+            self._ask_again(call, message)
 
     def _record_finished(self, calls: Sequence[ToolCallPart]) -> None:
         for call in calls:
             answer = self._answers.get(call.tool_call_id)
             if isinstance(answer, ToolReturnPart) and answer.outcome == "success":
                 finished = self._run.state.finished_calls.setdefault(call.tool_name, [])
-                finished.append(FinishedCall(call.args_as_json(), answer.content))
-
-    def _enforce_budgets(self) -> None:
-        """Ends the run as soon as this response is sure to overspend, so that no more of it takes effect."""
-        state, retries = self._run.state, self._run.config.retries
-        for name, reason in self._retried_tools.items():
-            if state.tool_retries.get(name, 0) >= (budget := self._budget(self._tools[name])):
-                raise RetriesExhausted(f"Tool '{name}' needs another retry, but its budget is {budget}. {reason}")
-        if len(self._output_refusals) < len(self._output_calls):
-            return  # An output has won, or still may.
-        if self._output_calls:
-            self._run.allow_output_retry(self._output_refusals[-1])
-        if self._unknown_tool is not None and state.unknown_tool_retries >= retries.tools:
-            raise RetriesExhausted(
-                f"The model called the unknown tool '{self._unknown_tool}', and retries.tools is {retries.tools}."
-            )
+                finished.append(FinishedCall(self._args_of(call), answer.content))
 
     def _settle_outputs(self) -> Winner[OutputT] | None:
         first = next((call for call in self._output_calls if call.tool_call_id in self._valid_outputs), None)
         if first is None:
             return None
-        winner = None if self._retried_tools else Winner(self._valid_outputs[first.tool_call_id])
+        winner = None if self._progress.retried_tools else Winner(self._valid_outputs[first.tool_call_id])
         if winner:
             self._answer(first, "The final result was accepted.", "success")
         reason = "the final result was already given" if winner else "another call has to be retried first"
-        for call in self._calls:
-            if call.tool_call_id not in self._answers:
-                self._answer(call, f"This call was skipped, because {reason}.", "skipped")
+        self._skip(self._calls, reason)
         return winner
 
-    def _settle_retry_counts(self) -> None:
-        state = self._run.state
-        for name in self._successful_tools.difference(self._retried_tools):
-            state.tool_retries.pop(name, None)
-        for name in self._retried_tools:
-            state.tool_retries[name] = state.tool_retries.get(name, 0) + 1
-        if not self._valid_outputs:
-            state.output_retries += bool(self._output_calls)
-            state.unknown_tool_retries += self._unknown_tool is not None
+    def _skip(self, calls: Sequence[ToolCallPart], reason: str) -> None:
+        for call in self._open(calls):
+            self._answer(call, f"This call was skipped, because {reason}.", "skipped")
 
     def _answer(self, call: ToolCallPart, content: JsonValue, outcome: ToolOutcome) -> None:
         self._keep(call, ToolReturnPart(call.tool_name, content, call.tool_call_id, outcome=outcome))
@@ -223,12 +237,22 @@ class ToolStep(Generic[DepsT, OutputT]):
         if self._run.events and not self._is_output(call):
             self._run.events.result(answer)
 
+    def _open(self, calls: Sequence[ToolCallPart]) -> list[ToolCallPart]:
+        return [call for call in calls if call.tool_call_id not in self._answers]
+
+    def _args_of(self, call: ToolCallPart) -> str:
+        """After a decision, exactly those that were decided on."""
+        verdict = self._run.verdicts.get(call.tool_call_id)
+        return verdict.args_json if isinstance(verdict, Approved | Returned) else call.args_as_json()
+
+    def _continues(self, call: ToolCallPart) -> bool:
+        """Whether it is the call of a sub-agent that had already started."""
+        verdict = self._run.verdicts.get(call.tool_call_id)
+        return isinstance(verdict, Approved) and verdict.inner is not None
+
     def _context(self, call: ToolCallPart) -> RunContext[DepsT]:
         retry = self._run.state.tool_retries.get(call.tool_name, 0)
         return RunContext(self._run, retry=retry, tool_call_id=call.tool_call_id)
-
-    def _budget(self, tool: Tool[DepsT]) -> int:
-        return self._run.config.retries.tools if tool.retries is None else tool.retries
 
     def _is_valid(self, call: ToolCallPart) -> bool:
         with suppress(InvalidValue):

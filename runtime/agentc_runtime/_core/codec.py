@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from threading import RLock
-from typing import Generic, Literal, TypeVar, cast, overload
+from typing import Any, Generic, Literal, TypeVar, cast, overload
 
 from pydantic import JsonValue, TypeAdapter, ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from agentc_runtime._core.json_text import Reading, load
 from agentc_runtime._core.problems import InvalidValue, Problem, problems_of
 from agentc_runtime._core.repairs import repair
 
-__all__ = ["Codec", "InvalidValue", "Problem"]
+__all__ = ["ANYTHING", "Codec", "InvalidValue", "Problem"]
 
 T = TypeVar("T")
 Extra = Literal["forbid", "ignore"]
@@ -116,6 +116,9 @@ class Codec(Generic[T]):
             raise InvalidValue([Problem((), f"Input cannot be written as JSON: {error}", value)]) from None
         return data
 
+    def dump_json(self, value: T) -> str:
+        return to_json(self.dump(value)).decode()
+
     def _read(self, json_text: str) -> T:
         reading = Reading()
         try:
@@ -133,3 +136,6 @@ class Codec(Generic[T]):
             adapter = TypeAdapter(cast("type[T]", self.type))
             adapter.rebuild()
             return adapter
+
+
+ANYTHING = Codec[object](Any)

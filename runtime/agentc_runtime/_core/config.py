@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, Literal, TypeAlias
+from typing import Any, Generic, Literal, TypeAlias
 
 from pydantic import JsonValue
 
+from agentc_runtime._core.codec import Codec
 from agentc_runtime._core.context import DepsT, Template
 from agentc_runtime._core.model import Model, ModelSettings, ToolDefinition
 from agentc_runtime._core.output import OutputSpec, OutputT
@@ -26,6 +27,8 @@ class ModelChoice:
 
 @dataclass(kw_only=True)
 class AgentConfig(Generic[DepsT, OutputT]):
+    name: str
+    input: Codec[Any] | None
     description: Template[DepsT] | None
     metadata: Mapping[str, JsonValue]
     prompt: Template[DepsT] | None
@@ -37,6 +40,7 @@ class AgentConfig(Generic[DepsT, OutputT]):
     retries: Retries
     limits: Limits
     tool_timeout: float | None
+    has_secrets: bool
     _loaded: bool = False
 
     def load(self) -> None:

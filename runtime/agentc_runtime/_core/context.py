@@ -86,7 +86,7 @@ def render(templates: Iterable[Template[DepsT]], ctx: RunContext[DepsT], key: st
         texts = [template if isinstance(template, str) else template(ctx) for template in templates]
     except Exception as error:
         raise AgentError(f"The agent's {key} could not be rendered: {type(error).__name__}: {error}") from error
-    return "\n\n".join(filter(None, map(str.strip, texts)))
+    return ctx._run.secrets.hidden("\n\n".join(filter(None, map(str.strip, texts))))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """The graph that every agent runs on. Each node does one step and returns the next.
 
-UserPromptNode → ModelRequestNode → CallToolsNode → (ModelRequestNode | End)
+UserPromptNode → ModelRequestNode → CallToolsNode → (ModelRequestNode | End | Paused)
 """
 
 from dataclasses import dataclass
@@ -25,7 +25,9 @@ from agentc_runtime._core.messages import (
 from agentc_runtime._core.model import OutputMode, RequestParameters
 from agentc_runtime._core.observer import UNOBSERVED
 from agentc_runtime._core.output import OutputT
+from agentc_runtime._core.pause import Paused
 from agentc_runtime._core.run import OutputT_co, Run
+from agentc_runtime._core.state import StepProgress
 
 _CUT_OFF = "The model's reply was cut off by the token limit before it held anything usable. Raise max_tokens."
 
@@ -47,7 +49,7 @@ class UserPromptNode:
         config, state, ctx = run.config, run.state, RunContext(run)
         config.load()
         text = str(self.prompt) if config.prompt is None else render([config.prompt], ctx, "prompt")
-        parts: list[RequestPart] = [UserPromptPart(_unicode(text, "prompt")), *run.files]
+        parts: list[RequestPart] = [UserPromptPart(run.secrets.hidden(_unicode(text, "prompt"))), *run.files]
         if config.system_prompt and not has_system_prompt(state.messages):
             system_prompt = _unicode(render(config.system_prompt, ctx, "system_prompt"), "system prompt")
             if system_prompt and state.messages:
@@ -66,7 +68,10 @@ class ModelRequestNode:
     request: ModelRequest
 
     async def run(self, run: Run[DepsT, OutputT]) -> "CallToolsNode":
-        run.allow_request()
+        with run.requesting():
+            return await self._ask_each(run)
+
+    async def _ask_each(self, run: Run[DepsT, OutputT]) -> "CallToolsNode":
         run.state.step += 1
         instructions = render(run.config.instructions, RunContext(run), "instructions")
         failures: list[str] = []
@@ -120,7 +125,7 @@ class CallToolsNode:
     response: ModelResponse
     output_mode: OutputMode | None
 
-    async def run(self, run: Run[DepsT, OutputT]) -> ModelRequestNode | End[OutputT]:
+    async def run(self, run: Run[DepsT, OutputT]) -> ModelRequestNode | End[OutputT] | Paused:
         if self.response.finish_reason == "content_filter":
             raise UnexpectedModelBehavior(f"The reply was blocked by a content filter. {self.response.text}".strip())
         if calls := self.response.tool_calls:
@@ -130,22 +135,27 @@ class CallToolsNode:
             output = self._read_text(run)
             await run.config.output.check(ctx, output)
         except ModelRetry as retry:
-            run.allow_output_retry(retry.message)
+            message = run.secrets.hidden(retry.message)
+            run.allow_output_retry(message)
             run.state.output_retries += 1
-            return _announce_retry(run, _ask(run, ModelRequest([RetryPromptPart(retry.message)])))
+            return _announce_retry(run, _ask(run, ModelRequest([RetryPromptPart(message)])))
         return End(output)
 
     async def _answer_calls(
         self, run: Run[DepsT, OutputT], calls: list[ToolCallPart]
-    ) -> ModelRequestNode | End[OutputT]:
-        step = ToolStep(run, calls, run.config.output.tools if self.output_mode == "tool" else {})
+    ) -> ModelRequestNode | End[OutputT] | Paused:
+        state = run.state
+        progress = state.progress or StepProgress(output_mode=self.output_mode)
+        step = ToolStep(run, calls, progress)
         if self.response.finish_reason == "length" and not step.has_valid_call():
             raise UnexpectedModelBehavior(_CUT_OFF)
-        try:
-            winner = await step.run()
-        finally:
-            # However the step ends, the results so far stay in the history.
-            following = _ask(run, step.answers())
+        run.config.load()
+        state.progress = progress  # If the step fails, the history is completed from it.
+        winner = await step.run()
+        if progress.waiting:
+            return Paused(run.snapshot())
+        state.progress, run.verdicts = None, {}
+        following = _ask(run, progress.request(calls))
         return _announce_retry(run, following) if winner is None else End(winner.output)
 
     def _read_text(self, run: Run[DepsT, OutputT]) -> OutputT:
@@ -163,6 +173,13 @@ class CallToolsNode:
 
 
 Node: TypeAlias = UserPromptNode | ModelRequestNode | CallToolsNode
+
+
+def first_node(run: Run[DepsT, OutputT]) -> Node:
+    """A resumed run carries on with the calls that it paused for."""
+    if run.state.progress and isinstance(response := run.state.messages[-1], ModelResponse):
+        return CallToolsNode(response, run.state.progress.output_mode)
+    return UserPromptNode(run.prompt)
 
 
 def _failure(choice: ModelChoice, error: ModelError) -> str:

@@ -7,7 +7,7 @@ from functools import cache
 from types import UnionType
 from typing import Annotated
 
-from pydantic import Discriminator, JsonValue, TypeAdapter, ValidationError
+from pydantic import Discriminator, JsonValue, TypeAdapter
 from pydantic_core import from_json, to_json
 
 from agentc_runtime._core.messages import (
@@ -22,6 +22,7 @@ from agentc_runtime._core.messages import (
     ToolReturnPart,
 )
 from agentc_runtime._core.problems import InvalidValue, Problem
+from agentc_runtime._core.stored import read_stored
 
 _VERSION = 1
 
@@ -99,18 +100,4 @@ def dump_messages(messages: Sequence[ModelMessage]) -> str:
 
 def load_messages(text: str | bytes) -> list[ModelMessage]:
     """The messages that `dump_messages` wrote. Anything else raises `ValueError`."""
-    try:
-        data = from_json((text if isinstance(text, str) else text.decode()).removeprefix("\ufeff"))
-    except ValueError as error:
-        raise ValueError(f"The stored messages are not JSON: {error}") from None
-    version = data.get("version") if isinstance(data, dict) else None
-    if not isinstance(version, int) or version < 1:
-        raise ValueError('These are not stored messages: expected {"version": ..., "messages": [...]}.')
-    if version > _VERSION:
-        raise ValueError(f"The messages are stored in version {version}, but this agentc reads {_VERSION}. Upgrade it.")
-    try:
-        return _stored().validate_python(data).messages
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise ValueError(f"The stored messages are damaged at {place}: {first['msg']}") from None
+    return read_stored(text, _stored(), what="messages", key="messages", version=_VERSION).messages

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from agentc_runtime._core.usage import Usage
 
 FinishReason: TypeAlias = Literal["stop", "tool_calls", "length", "content_filter"]
-ToolOutcome: TypeAlias = Literal["success", "failed", "skipped", "interrupted"]
+ToolOutcome: TypeAlias = Literal["success", "failed", "denied", "skipped", "interrupted"]
 ProviderData: TypeAlias = dict[str, JsonValue]
 """Signatures, item ids and the like. Only the provider named by the response may be sent them again."""
 
@@ -56,6 +56,8 @@ class ToolReturnPart:
     def model_response(self) -> str:
         """The text that the model reads."""
         text = self.content if isinstance(self.content, str) else to_json(self.content).decode()
+        if self.outcome == "denied":
+            return f"The call was denied and did not run. {text}".strip()
         return f"The tool failed: {text}" if self.outcome == "failed" else text
 
 

@@ -1,17 +1,14 @@
 """One run of an agent: its configuration, its state, and the live objects beside them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
-from uuid import uuid4
-
-from pydantic import JsonValue
 
 from agentc_runtime._core.config import AgentConfig, ModelChoice
 from agentc_runtime._core.context import Call, DepsT_co
+from agentc_runtime._core.decisions import Verdicts
 from agentc_runtime._core.errors import RetriesExhausted, UsageLimitExceeded
-from agentc_runtime._core.history import repair_history
 from agentc_runtime._core.messages import (
     FilePart,
     ModelMessage,
@@ -20,8 +17,10 @@ from agentc_runtime._core.messages import (
     ResponsePart,
     ToolCallPart,
 )
+from agentc_runtime._core.model import Model
 from agentc_runtime._core.observer import Observer
-from agentc_runtime._core.state import RunState
+from agentc_runtime._core.secrets import NO_SECRETS, Secrets
+from agentc_runtime._core.state import RunState, Snapshot
 from agentc_runtime._core.usage import Usage
 
 if TYPE_CHECKING:
@@ -37,35 +36,35 @@ class Run(Generic[DepsT_co, OutputT_co]):
         self,
         config: AgentConfig[DepsT_co, OutputT_co],
         models: Sequence[ModelChoice],
+        state: RunState,
         *,
         deps: DepsT_co,
         prompt: object,
-        history: Iterable[ModelMessage],
-        conversation_id: str | None,
-        metadata: Mapping[str, JsonValue],
-        http_client: object | None,
-        files: Iterable[FilePart],
+        model_override: Model | str | None = None,
+        http_client: object | None = None,
+        caller: "Run[object, object] | None" = None,
     ) -> None:
-        messages, run_id = repair_history(history), uuid4().hex
         self.config = config
         self.models = models
         self.model = models[0].model
+        self.model_override = model_override
+        self.state = state
         self.deps = deps
         self.prompt = prompt
-        self.files = tuple(files)
         self.http_client = http_client
+        self.files: Sequence[FilePart] = ()
+        self.verdicts: Verdicts = {}
+        """On the calls that the run was resumed for. They are never stored, so no stored run holds an approval."""
+        self.secrets: Secrets = caller.secrets if caller else NO_SECRETS
+        if config.has_secrets:
+            self.secrets = self.secrets.including(deps)
         self.observer: Observer | None = None
         """Set in a traced run only."""
         self.events: Announcer | None = None
         """Set in a streamed run only."""
-        self.state = RunState(
-            run_id=run_id,
-            conversation_id=run_id if conversation_id is None else conversation_id,
-            metadata={**config.metadata, **metadata},
-            today=date.today(),
-            messages=messages,
-            first_new_message=len(messages),
-        )
+        self._payers: tuple[Run[object, object], ...] = (self, *caller._payers) if caller else (self,)
+        self._requests_under_way = 0
+        messages = state.messages
         # Both can be worked out from the state, and are kept so that no step has to read all of it.
         self.parsed_calls: dict[str, list[Call[Any, Any]]] = {}
         self._call_ids = {part.tool_call_id for m in messages for part in m.parts if isinstance(part, ToolCallPart)}
@@ -84,18 +83,46 @@ class Run(Generic[DepsT_co, OutputT_co]):
         if parts != response.parts:
             response = replace(response, parts=parts)
         self.state.messages.append(response)
-        self.state.usage = usage = self.state.usage + response.usage + _ONE_REQUEST
-        limits = self.config.limits
-        _enforce("input_tokens", limits.input_tokens, usage.input_tokens)
-        _enforce("output_tokens", limits.output_tokens, usage.output_tokens)
-        _enforce("total_tokens", limits.total_tokens, usage.total_tokens)
+        self.spend(response.usage + _ONE_REQUEST)
+        for run in self._payers:
+            limits, usage = run.config.limits, run.state.usage
+            _enforce("input_tokens", limits.input_tokens, usage.input_tokens)
+            _enforce("output_tokens", limits.output_tokens, usage.output_tokens)
+            _enforce("total_tokens", limits.total_tokens, usage.total_tokens)
         return response
 
-    def allow_request(self) -> None:
-        _enforce("requests", self.config.limits.requests, self.state.usage.requests + 1)
+    def spend(self, usage: Usage) -> None:
+        """A sub-agent's usage is that of its callers too."""
+        for run in self._payers:
+            run.state.usage += usage
+
+    @contextmanager
+    def requesting(self) -> Iterator[None]:
+        """Holds a place under `limits.requests`, for which sub-agents may be competing."""
+        for run in self._payers:
+            _enforce("requests", run.config.limits.requests, run.state.usage.requests + run._requests_under_way + 1)
+        for run in self._payers:
+            run._requests_under_way += 1
+        try:
+            yield
+        finally:
+            for run in self._payers:
+                run._requests_under_way -= 1
 
     def allow_tool_calls(self, count: int) -> None:
-        _enforce("tool_calls", self.config.limits.tool_calls, self.state.usage.tool_calls + count)
+        for run in self._payers:
+            _enforce("tool_calls", run.config.limits.tool_calls, run.state.usage.tool_calls + count)
+
+    def snapshot(self) -> Snapshot:
+        """Of a run that has paused, and so changes no more."""
+        config, waiting = self.config, self.state.progress.waiting if self.state.progress else {}
+        names = (call.tool_name for call in self.state.open_calls if call.tool_call_id in waiting)
+        return Snapshot(
+            agent=config.name,
+            prompt=self.secrets.hidden_in(config.input.dump(self.prompt)) if config.input else None,
+            state=self.state,
+            fingerprints={name: config.tools[name].fingerprint for name in names},
+        )
 
     def allow_output_retry(self, reason: str) -> None:
         if self.state.output_retries >= (budget := self.config.retries.output):

@@ -1,11 +1,24 @@
-"""What a run has done so far."""
+"""What a run has done so far. All of it is plain data, so that a run can be stored between any two nodes."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Literal
+from uuid import uuid4
 
 from pydantic import JsonValue
 
-from agentc_runtime._core.messages import ModelMessage
+from agentc_runtime._core.history import interrupted, repair_history
+from agentc_runtime._core.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    RetryPromptPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from agentc_runtime._core.model import OutputMode
 from agentc_runtime._core.usage import Usage
 
 
@@ -17,10 +30,48 @@ class FinishedCall:
     result: JsonValue
 
 
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """Why a call has no answer yet."""
+
+    kind: Literal["approval", "external", "agent"]
+    args_json: str
+    """After repairs and with defaults filled in: what a person is shown, and what the tool then gets."""
+    inner: "Snapshot | None" = None
+    """The run of a sub-agent that has paused."""
+
+
+@dataclass(slots=True, kw_only=True)
+class StepProgress:
+    """What has become of the calls of the last response. The first three are by call id."""
+
+    answers: dict[str, ToolReturnPart | RetryPromptPart] = field(default_factory=dict)
+    waiting: dict[str, Waiting] = field(default_factory=dict)
+    changed_args: dict[str, str] = field(default_factory=dict)
+    output_mode: OutputMode | None = None
+    output_refusals: list[str] = field(default_factory=list)
+    unknown_tool: str | None = None
+    retried_tools: dict[str, str] = field(default_factory=dict)
+    successful_tools: list[str] = field(default_factory=list)
+
+    def request(self, calls: Sequence[ToolCallPart]) -> ModelRequest:
+        """One answer for each call, even if the step did not finish."""
+        # The calls themselves stay as they were, because providers sign them.
+        notes = [
+            UserPromptPart(f"The call of {call.tool_name} was approved with these arguments instead: {args}")
+            for call in calls
+            if (args := self.changed_args.get(call.tool_call_id))
+        ]
+        return ModelRequest([*(self.answers.get(call.tool_call_id) or self._open(call) for call in calls), *notes])
+
+    def _open(self, call: ToolCallPart) -> ToolReturnPart:
+        if (waiting := self.waiting.get(call.tool_call_id)) and waiting.kind == "approval":
+            return ToolReturnPart(call.tool_name, "Nobody has approved it.", call.tool_call_id, outcome="denied")
+        return interrupted(call)
+
+
 @dataclass(slots=True, kw_only=True)
 class RunState:
-    """Plain data, apart from configuration and deps, so that it can be stored between any two nodes."""
-
     run_id: str
     conversation_id: str
     metadata: dict[str, JsonValue]
@@ -28,8 +79,47 @@ class RunState:
     messages: list[ModelMessage]
     first_new_message: int
     usage: Usage = field(default_factory=Usage)
+    seconds: float = 0.0
+    """Spent before the last pause."""
     step: int = 0
     output_retries: int = 0
     unknown_tool_retries: int = 0
     tool_retries: dict[str, int] = field(default_factory=dict)
     finished_calls: dict[str, list[FinishedCall]] = field(default_factory=dict)
+    progress: StepProgress | None = None
+    """Set while the last message is a response whose calls are being answered."""
+
+    @classmethod
+    def new(
+        cls, history: Iterable[ModelMessage], conversation_id: str | None, metadata: Mapping[str, JsonValue]
+    ) -> "RunState":
+        messages, run_id = repair_history(history), uuid4().hex
+        return cls(
+            run_id=run_id,
+            conversation_id=run_id if conversation_id is None else conversation_id,
+            metadata={**metadata},
+            today=date.today(),
+            messages=messages,
+            first_new_message=len(messages),
+        )
+
+    @property
+    def open_calls(self) -> list[ToolCallPart]:
+        """Those of the last message, if it is a response."""
+        return last.tool_calls if self.messages and isinstance(last := self.messages[-1], ModelResponse) else []
+
+    def history(self) -> list[ModelMessage]:
+        """Fit to be passed to another run."""
+        answers = [self.progress.request(self.open_calls)] if self.progress else []
+        return repair_history([*self.messages, *answers])
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Snapshot:
+    """A paused run, without its deps."""
+
+    agent: str
+    prompt: JsonValue
+    state: RunState
+    fingerprints: dict[str, str]
+    """Of the tools whose calls are waiting."""

@@ -9,16 +9,16 @@ from pydantic_core import to_json
 from agentc_runtime._core.announcer import Announcer
 from agentc_runtime._core.channel import Channel
 from agentc_runtime._core.events import FinalResultEvent, OutputT_co, PartialOutputEvent, PartialT_co, StreamEvent
-from agentc_runtime._core.executor import AgentRun, Result
+from agentc_runtime._core.executor import AgentRun, PauseT_co, Result
 from agentc_runtime._core.graph import End
 from agentc_runtime._core.messages import ModelMessage
 from agentc_runtime._core.usage import Usage
 
 
-class StreamedRun(Generic[OutputT_co, PartialT_co]):
+class StreamedRun(Generic[OutputT_co, PartialT_co, PauseT_co]):
     """A run in progress. Iterating gives its events, and leaving the `async with` block stops it."""
 
-    def __init__(self, steps: AgentRun[OutputT_co]) -> None:
+    def __init__(self, steps: AgentRun[OutputT_co, PauseT_co]) -> None:
         self._steps = steps
         self._channel = Channel[StreamEvent[Any, Any]]()
         run = steps._run
@@ -36,7 +36,7 @@ class StreamedRun(Generic[OutputT_co, PartialT_co]):
         return self._steps.usage
 
     @property
-    def result(self) -> Result[OutputT_co]:
+    def result(self) -> Result[OutputT_co] | PauseT_co:
         return self._steps.result
 
     def dump_event(self, event: StreamEvent[object, object]) -> str:
@@ -77,6 +77,7 @@ class StreamedRun(Generic[OutputT_co, PartialT_co]):
 
     async def _walk(self) -> None:
         async for node in self._steps:
-            if not isinstance(node, End):
+            if isinstance(node, End):
+                self._channel.put(FinalResultEvent(step=self._events.step, output=node.output))
+            else:
                 await self._channel.flush()
-        self._channel.put(FinalResultEvent(step=self._events.step, output=self.result.output))

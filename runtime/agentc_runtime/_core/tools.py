@@ -2,27 +2,32 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 from pydantic import BaseModel, JsonValue
 
 from agentc_runtime._core.checks import Check, DepsT_contra
-from agentc_runtime._core.codec import Codec, InvalidValue
+from agentc_runtime._core.codec import ANYTHING, Codec, InvalidValue
 from agentc_runtime._core.concurrency import is_cancelling
 from agentc_runtime._core.context import RunContext
-from agentc_runtime._core.errors import ModelRetry, ToolError, ToolFailed
+from agentc_runtime._core.errors import AgentError, ModelRetry, ToolError, ToolFailed, UsageLimitExceeded
 from agentc_runtime._core.feedback import broken, retry_for
 from agentc_runtime._core.functions import Loader, UserFunction
 from agentc_runtime._core.history import storable
 from agentc_runtime._core.model import ToolDefinition
+from agentc_runtime._core.state import Waiting
 
-_ANYTHING = Codec[object](Any)
+if TYPE_CHECKING:
+    from agentc_runtime._core.config import AgentConfig
 
 
 class ToolRunner(ABC, Generic[DepsT_contra]):
     """A tool's implementation."""
+
+    default_timeout: float | None = None
+    """For a spec that sets none."""
 
     def load(self) -> None:
         """Imports whatever the implementation needs."""
@@ -30,6 +35,14 @@ class ToolRunner(ABC, Generic[DepsT_contra]):
     @abstractmethod
     async def call(self, ctx: RunContext[DepsT_contra], args: BaseModel) -> object:
         """Does the work. `ModelRetry` and `ToolFailed` go to the model, and any other exception ends the run."""
+
+    def callee(self) -> "AgentConfig[Any, Any] | None":
+        """The agent that does the work, if one does."""
+        return None
+
+    def result(self, returned: object, returns: Codec[Any] | None) -> JsonValue:
+        """What `call` returned, held to the tool's `returns`."""
+        return ANYTHING.dump(returned) if returns is None else returns.dump(returns.validate(returned))
 
 
 class PythonFunction(ToolRunner[object]):
@@ -48,6 +61,13 @@ class PythonFunction(ToolRunner[object]):
         return await (self._function(ctx, **keywords) if self._context else self._function(**keywords))
 
 
+class External(ToolRunner[object]):
+    """The application gives the result when it resumes the run."""
+
+    async def call(self, ctx: RunContext[object], args: BaseModel) -> object:
+        raise TypeError("an external tool has nothing to run")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Tool(Generic[DepsT_contra]):
     """One tool of an agent. Where `retries` or `timeout` is None, the agent's applies."""
@@ -61,6 +81,9 @@ class Tool(Generic[DepsT_contra]):
     timeout: float | None = None
     sequential: bool = False
     checks: Sequence[Check[DepsT_contra, Any]] = ()
+    approval: bool | Callable[[RunContext[DepsT_contra], Any], bool] = False
+    fingerprint: str = ""
+    """Of a tool that can pause a run. It changes with what a call of the tool does."""
 
     def definition(self) -> ToolDefinition:
         return ToolDefinition(name=self.name, description=self.description, parameters=self.args.schema)
@@ -89,27 +112,46 @@ class Tool(Generic[DepsT_contra]):
         except Exception as error:
             raise broken(f"A check of tool '{self.name}' failed", error) from error
 
-    async def execute(self, ctx: RunContext[DepsT_contra], args: BaseModel, default_timeout: float | None) -> JsonValue:
-        """The result, as the model will get it."""
-        seconds = default_timeout if self.timeout is None else self.timeout
+    def needs_approval(self, ctx: RunContext[DepsT_contra], args: BaseModel) -> bool:
+        try:
+            return self.approval if isinstance(self.approval, bool) else self.approval(ctx, args)
+        except Exception as error:
+            raise broken(f"The approval rule of tool '{self.name}' failed", error) from error
+
+    async def execute(
+        self, ctx: RunContext[DepsT_contra], args: BaseModel, default_timeout: float | None
+    ) -> JsonValue | Waiting:
+        """The result, as the model will get it, unless a sub-agent has paused."""
+        secrets = ctx._run.secrets
+        try:
+            returned = await self._call(ctx, args, default_timeout)
+            return returned if isinstance(returned, Waiting) else secrets.hidden_in(self._dump(returned))
+        except (ModelRetry, ToolFailed, AgentError) as error:
+            secrets.clean(error)  # Before a tracer records it.
+            raise
+
+    async def _call(self, ctx: RunContext[DepsT_contra], args: BaseModel, default_timeout: float | None) -> object:
+        seconds = self.timeout or default_timeout or self.run.default_timeout
         timeout = asyncio.timeout(seconds)
         try:
             async with timeout:
-                result = await self.run.call(ctx, args)
+                return await self.run.call(ctx, args)
         except (ModelRetry, ToolFailed):
             raise
         except (Exception, asyncio.CancelledError) as error:
+            if isinstance(error, UsageLimitExceeded) and self.run.callee():
+                raise
             if is_cancelling() and isinstance(error, asyncio.CancelledError):
                 raise
             if timeout.expired():
                 raise ModelRetry(f"The tool timed out after {seconds:g} seconds.") from None
             raise broken(f"Tool '{self.name}' failed", error) from error
-        return self._dump(result)
 
     def _dump(self, result: object) -> JsonValue:
         try:
-            data = _ANYTHING.dump(result) if self.returns is None else self.returns.dump(self.returns.validate(result))
-            return storable(data)
+            return storable(self.run.result(result, self.returns))
+        except ToolFailed:
+            raise
         except InvalidValue as error:
             raise ToolError(f"Tool '{self.name}' returned an invalid result: {error}") from error
         except Exception as error:

@@ -81,7 +81,7 @@ class Exchange:
         if self._client is None:
             extensions = {"timeout": {"connect": _CONNECT_TIMEOUT}}
             request = httpx.Request("POST", url, headers=headers, content=content, extensions=extensions)
-            return await (await pool_for(self.endpoint)).handle_async_request(request)
+            return await (await pool_for(url)).handle_async_request(request)
         if self._client.is_closed:
             raise Failure("was not asked, as the http_client is closed")
         # A client's default of five seconds is too short for a model, and a redirect would carry the key elsewhere.

@@ -15,7 +15,6 @@ import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
-from agentc_runtime._http.endpoint import Endpoint
 from agentc_runtime._http.failures import Failure
 
 _LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=30)
@@ -25,12 +24,12 @@ CHECK_PROXY = "Check HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY."
 _pools: dict[tuple[asyncio.AbstractEventLoop, str], tuple[httpx.AsyncBaseTransport, AsyncIterator[None]]] = {}
 
 
-async def pool_for(endpoint: Endpoint) -> httpx.AsyncBaseTransport:
-    key = (asyncio.get_running_loop(), endpoint.origin)
+async def pool_for(url: httpx.URL) -> httpx.AsyncBaseTransport:
+    key = (asyncio.get_running_loop(), f"{url.scheme}://{url.netloc.decode()}")
     if entry := _pools.get(key):
         return entry[0]
     _forget_closed_loops()
-    pool = _new_pool(endpoint.url)
+    pool = _new_pool(url)
 
     async def close_at_shutdown() -> AsyncIterator[None]:
         try:

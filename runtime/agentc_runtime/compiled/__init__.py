@@ -13,25 +13,30 @@ from agentc_runtime._core.checks import Assertion, PythonCheck
 from agentc_runtime._core.codec import Codec, InvalidValue
 from agentc_runtime._core.context import Call, RunContext, RunInfo, finished_calls, input_of, run_info
 from agentc_runtime._core.output import OutputOption, StructuredOutput, TextOutput
-from agentc_runtime._core.tools import PythonFunction, Tool
+from agentc_runtime._core.pause import Paused
+from agentc_runtime._core.tools import External, PythonFunction, Tool
 from agentc_runtime._core.usage import Limits, Retries, Usage
+from agentc_runtime._tools.sub_agent import SubAgent
 
 __all__ = [
     "Agent",
     "Assertion",
     "Call",
     "Codec",
+    "External",
     "InvalidValue",
     "Limits",
     "ModelEntry",
     "OptionalDepsAgent",
     "OutputOption",
+    "Paused",
     "PythonCheck",
     "PythonFunction",
     "Retries",
     "RunContext",
     "RunInfo",
     "StructuredOutput",
+    "SubAgent",
     "TextOutput",
     "Tool",
     "Usage",

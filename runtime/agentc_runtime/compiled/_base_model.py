@@ -35,6 +35,8 @@ class Model(BaseModel):
         serialize_by_alias=True,
         protected_namespaces=(),
         defer_build=True,
+        # The input of an error about one field may be the whole object, secrets included.
+        hide_input_in_errors=True,
     )
 
     @classmethod

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Annotated, TypeAlias
 from uuid import UUID
 
-from pydantic import AfterValidator, BeforeValidator, GetPydanticSchema, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, GetPydanticSchema, SecretStr, Strict, ValidationInfo
 from pydantic_core import CoreSchema, PydanticCustomError, PydanticKnownError, core_schema
 
 from agentc_runtime._core.json_text import Reading, WrittenFloat
@@ -121,5 +121,6 @@ ExactDecimal: TypeAlias = Annotated[Decimal, BeforeValidator(_decimal)]
 Date: TypeAlias = Annotated[date, BeforeValidator(_date)]
 DateTime: TypeAlias = Annotated[datetime, BeforeValidator(_datetime)]
 Uuid: TypeAlias = Annotated[UUID, BeforeValidator(_uuid)]
+Secret: TypeAlias = Annotated[SecretStr, Strict(False)]
 Url: TypeAlias = Annotated[str, AfterValidator(_url)]
 Email: TypeAlias = Annotated[str, AfterValidator(_email)]

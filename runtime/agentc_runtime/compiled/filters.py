@@ -10,21 +10,26 @@ from functools import cache
 from typing import TypeVar
 from uuid import UUID
 
-from pydantic import TypeAdapter
+from pydantic import SecretStr, TypeAdapter
+
+from agentc_runtime._tools.urls import escaped
 
 __all__ = [
     "UUID",
     "Decimal",
     "Mapping",
+    "SecretStr",
     "Sequence",
     "date",
     "datetime",
     "decimal",
     "equal",
+    "escaped",
     "indent",
     "matches",
     "narrow",
     "present",
+    "revealed",
     "round_down",
     "round_up",
     "text",
@@ -46,6 +51,10 @@ def text(value: object) -> str:
 def tojson(value: object, indent: int | None = None) -> str:
     plain = _serializer().dump_python(value, mode="json", by_alias=True)
     return json.dumps(plain, ensure_ascii=False, indent=indent)
+
+
+def revealed(value: SecretStr | _T) -> str | _T:
+    return value.get_secret_value() if isinstance(value, SecretStr) else value
 
 
 def title(value: str) -> str:

@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
+from jinja2.nodes import Expr
+
 from agentc_compiler.check.templates import body, limits
+from agentc_compiler.check.templates.blocks import Block, Budget, Print, parse_template
 from agentc_compiler.check.templates.context import Binding, Context
 from agentc_compiler.check.templates.expressions import Expressions
 from agentc_compiler.check.templates.facts import BROKEN, Facts, Test
@@ -11,12 +14,14 @@ from agentc_compiler.check.templates.parsing import parse_expression
 from agentc_compiler.check.templates.scope import Scope
 from agentc_compiler.check.templates.source import Source
 from agentc_compiler.check.templates.statements import check_template, claim
+from agentc_compiler.check.templates.text import revealed, serialisable
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.ir.types import STRING, Type
 from agentc_compiler.names import MODULE_NAMES
 from agentc_compiler.nodes import Scalar
 
-__all__ = ["Scope", "compile_assertion", "compile_condition", "compile_template"]
+__all__ = ["Scope", "compile_assertion", "compile_condition", "compile_expression", "compile_template", "compile_value"]
 
 _EASILY_MISREAD = ("l", "I", "O")
 
@@ -52,6 +57,43 @@ def compile_assertion(condition: Scalar, message: Scalar, scope: Scope, report: 
         return None
     failing = body.returning_text(statements, claim("parts", context), scope.table)
     return _compiled(condition, [f"if {test.code}:", "    return None", *failing], scope)
+
+
+def compile_expression(text: Scalar, scope: Scope, report: Report) -> tuple[Compiled, Type] | None:
+    """The body returns the value, or None where that is missing."""
+    source = Source(text)
+    with report.catching():
+        return _value(source, parse_expression(source, whole_expression(source)), text, scope, report)
+    return None
+
+
+def compile_value(text: Scalar, scope: Scope, report: Report) -> tuple[Compiled, Type] | None:
+    """A template for a service. One that is a lone `{{ }}` keeps the type of its value."""
+    source = Source(text)
+    match first_blocks(source):
+        case [Print(node)]:
+            return _value(source, node, text, scope, report)
+    compiled = compile_template(text, scope, report)
+    return (compiled, STRING) if compiled else None
+
+
+def first_blocks(source: Source) -> list[Block]:
+    """A look at a template's shape, which reports nothing. Empty if it has a mistake."""
+    report = Report()
+    with report.catching():
+        blocks = parse_template(source, report, Budget(report), 0, keep_last_newline=False)
+    return [] if report.error_count else blocks
+
+
+def _value(source: Source, node: Expr, text: Scalar, scope: Scope, report: Report) -> tuple[Compiled, Type] | None:
+    errors, context, expressions = report.error_count, _context(scope), Expressions(source, scope, report)
+    found = expressions.value(node, context)
+    if scope.reader != "model":
+        found = expressions.attempt(context, lambda: serialisable(revealed(found)), found)
+    if report.error_count > errors or found.is_unknown:
+        return None
+    value = found.or_none()
+    return _compiled(text, [f"return {value.code}"], scope), value.type
 
 
 def _context(scope: Scope) -> Context:

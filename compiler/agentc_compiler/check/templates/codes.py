@@ -106,3 +106,10 @@ TEMPLATE_CYCLE = Code(
     right="instructions: |\n  {% include '_tone.md' %}\n",
     files={"specs/_endless.md": "{% include '_endless.md' %}\n", "specs/_tone.md": "Be brief.\n"},
 )
+SECRET_EXPOSED = Code(
+    "secret-exposed",
+    "A `secret` stands where a model could read it, or is changed by a filter or compared. It can be sent whole to a "
+    "service, passed to another agent's secret, joined to text with `~`, and tested for being there.",
+    wrong="deps:\n  token: secret\ninstructions: Your token is {{ deps.token }}.",
+    right="deps:\n  token: secret\ninstructions: The tools know the token.",
+)

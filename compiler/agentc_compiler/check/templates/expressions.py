@@ -99,7 +99,9 @@ class Expressions:
                 return arithmetic.written_map(blank, entries)
             case nodes.Concat():
                 parts = [self.value(part, context) for part in node.nodes]
-                return text.concatenated([self.attempt(context, _printed(part), blank.constant("")) for part in parts])
+                whole = text.concatenated([self.attempt(context, _printed(part), blank.constant("")) for part in parts])
+                is_secret = any("secret" in part.kinds for part in parts)
+                return whole.derive(f"filters.SecretStr({whole.code})", types.SECRET) if is_secret else whole
             case nodes.CondExpr():
                 return self._inline_if(node, context)
             case nodes.And() | nodes.Or():
@@ -194,9 +196,9 @@ class Expressions:
         test = self.test(node.test, _two_sided(context))
         chosen = self.value(node.expr1, context.given(test.if_true))
         if node.expr2 is None:
-            return replace(chosen.usable(), guards=(test.at(Level.NOT), *chosen.guards), lookup=None, literal=None)
-        other = self.value(node.expr2, context.given(test.if_false)).usable().self_contained()
-        chosen = chosen.usable().self_contained()
+            return replace(chosen.passable(), guards=(test.at(Level.NOT), *chosen.guards), lookup=None, literal=None)
+        other = self.value(node.expr2, context.given(test.if_false)).passable().self_contained()
+        chosen = chosen.passable().self_contained()
         code = f"{chosen.at(Level.OR)} if {test.at(Level.OR)} else {other.code}"
         result = chosen.derive(code, kinds.either(chosen.type, other.type), level=Level.IF)
         result = replace(result, size=max(chosen.size, other.size), count=max(chosen.count, other.count), guards=())
@@ -222,7 +224,7 @@ class Expressions:
             context = context.given(test.if_false if is_or else test.if_true)
         if context.facts.broken:
             raise AlreadyReported
-        code = f" {node.operator} ".join(value.usable().at(Level.NOT) for value in values)
+        code = f" {node.operator} ".join(value.passable().at(Level.NOT) for value in values)
         return values[0].derive(code, kinds.either(*options), *values[1:], level=Level.OR if is_or else Level.AND)
 
     def _operands(self, node: nodes.And | nodes.Or) -> list[nodes.Expr]:
@@ -271,7 +273,7 @@ def _two_sided(context: Context) -> Context:
 
 
 def _printed(value: Value) -> Callable[[], Value]:
-    return lambda: text.printable(value)
+    return lambda: text.printable(text.revealed(value))
 
 
 def _boolean(test: Test, blank: Value) -> Callable[[], Value]:

@@ -61,7 +61,10 @@ def apply(call: Call) -> Value:
     if call.name not in FILTERS:
         message = f"there is no filter '{call.name}'"
         raise Mistake(codes.UNKNOWN_FILTER, call.place.name_span, message, instead_of(call.name))
-    call.value.usable()
+    if call.name == "default":
+        call.value.passable()
+    else:
+        call.value.usable()
     return FILTERS[call.name](call)
 
 

@@ -21,6 +21,7 @@ CLASSES = {
     "date": "filters.date",
     "datetime": "filters.datetime",
     "uuid": "filters.UUID",
+    "secret": "filters.SecretStr",
     "list": "list",
     "map": "dict",
     "null": "None",

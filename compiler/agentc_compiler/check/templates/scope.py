@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from agentc_compiler.check.templates import kinds
 from agentc_compiler.diagnostics.wording import closest, listing
@@ -32,6 +33,8 @@ class Scope:
     table: TypeTable
     include: Callable[[str, Span], Scalar] | None = None
     """Reads a path relative to the span's file, or raises `Mistake`."""
+    reader: Literal["model", "service", "url"] = "model"
+    """Who gets the text. Only a model may not get secrets, and in a URL every value is escaped."""
 
     def fix_for(self, name: str, visible: Iterable[str]) -> str:
         """What to write for a name that is not in scope."""

@@ -90,7 +90,13 @@ class _Template:
     def _print(self, node: nodes.Expr, context: Context, frame: _Frame) -> text.Piece:
         value = self._expressions.value(node, context)
         self._spend(value.size * frame.repeats)
-        return self._expressions.attempt(context, lambda: text.piece(value), None) or ""
+
+        def printed() -> text.Piece:
+            if self._scope.reader == "url":
+                return text.piece_of_url(value)
+            return text.piece(value if self._scope.reader == "model" else text.revealed(value))
+
+        return self._expressions.attempt(context, printed, None) or ""
 
     def _set(self, block: blocks.Set, context: Context, frame: _Frame, statements: list[Statement]) -> Context:
         if block.value is None:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from agentc_compiler.check.templates import codes, kinds
 from agentc_compiler.check.templates.values import Level, Value
-from agentc_compiler.ir.types import STRING
+from agentc_compiler.ir.types import SECRET, STRING, reachable
 from agentc_compiler.literals import bracketed, string_literal
 
 Piece: TypeAlias = str | Value
@@ -20,7 +20,9 @@ _WIDTH = 88
 
 
 def serialisable(value: Value) -> Value:
-    if kinds.holds_live_object(value.usable().type, value.table):
+    if SECRET in reachable([value.usable().type], value.table):
+        raise value.exposed(f"{value.name} holds a secret")
+    if kinds.holds_live_object(value.type, value.table):
         message = f"{value.name} holds a file or a live object, which cannot be printed"
         raise value.mistake(codes.WRONG_OPERAND, message, "print its other fields one by one")
     return value
@@ -38,11 +40,25 @@ def as_string(value: Value) -> Value:
     return shown if shown.kinds == {"string"} else shown.derive(f"str({shown.code})", STRING)
 
 
+def revealed(value: Value) -> Value:
+    """With a secret as its text."""
+    if "secret" not in value.kinds:
+        return value
+    type_ = kinds.either(*(STRING if member == SECRET else member for member in value.members))
+    whole = value.kinds == {"secret"}
+    return value.derive(f"{value.atom}.get_secret_value()" if whole else f"filters.revealed({value.code})", type_)
+
+
 def piece(value: Value) -> Piece:
     """A missing value prints nothing."""
     if isinstance(value.literal, str):
         return value.literal
     return printable(value).or_else(value.constant(""))
+
+
+def piece_of_url(value: Value) -> Value:
+    shown = as_string(revealed(value)).or_else(value.constant(""))
+    return shown.derive(f"filters.escaped({shown.code})", STRING)
 
 
 def concatenated(values: Sequence[Value]) -> Value:

@@ -144,6 +144,16 @@ class Value:
         return Mistake(code, self.place.span, message, fix)
 
     def usable(self) -> "Value":
+        """Refuses a secret too, since what is worked out from one could not be recognised and hidden."""
+        if "secret" in self.passable().kinds:
+            raise self.exposed(f"{self.name} is a secret")
+        return self
+
+    def exposed(self, subject: str) -> Mistake:
+        fix = "a secret can only be sent whole to a service, as in a header of an 'http' tool; remove it here"
+        return self.mistake(codes.SECRET_EXPOSED, f"{subject}, which must not reach the model or be changed", fix)
+
+    def passable(self) -> "Value":
         """Refuses a live object, and stops at a value whose mistake is reported."""
         if self.is_unknown:
             raise AlreadyReported

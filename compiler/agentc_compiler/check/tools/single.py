@@ -29,7 +29,7 @@ def tool_source(key: Scalar, spec: ToolSpec | None, signatures: Signatures) -> T
         if spec.python:
             return scopes.bind(spec.python, spec.context)
         if spec.http:
-            return check_http(spec.http, args, returns, scopes)
+            return check_http(spec.http, args, scopes)
         return External() if spec.external else None
 
     return ToolSource(args, returns, implement)

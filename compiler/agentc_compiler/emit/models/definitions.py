@@ -4,6 +4,7 @@ They are handed to datamodel-code-generator's model layer and not to its schema 
 types of its own.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import replace
@@ -100,10 +101,23 @@ class _Writer:
         return bracketed(f"{self._namespace.use('pydantic', 'Field')}(", keywords, ")")
 
     def _default(self, field: Field) -> dict[str, str]:
+        if field.env:
+            return self._factory(field, self._from_environment(field, field.env))
         default = self._defaults.expression(field.default, field.type)
         is_simple = isinstance(field.type, ListOf | MapOf) and not (field.default and any(names_in(field.type)))
         if is_simple or not isinstance(field.default, list | dict):
             return {"default": default}  # Pydantic copies it for each instance.
+        return self._factory(field, default)
+
+    def _from_environment(self, field: Field, variable: str) -> str:
+        hint = annotation(field.type, self._table, self._namespace)
+        runtime = self._namespace.use("agentc_runtime", "compiled", "rt")
+        arguments = [literal(variable), literal(field.name), f"{runtime}.Codec[{hint}]({self._hints.of(field.type)})"]
+        if field.default is not None or NULL in alternatives(field.type, self._table):
+            arguments.append(f"default={literal(json.dumps(field.default))}")
+        return bracketed(f"{self._namespace.use(VALUES, 'from_environment')}(", arguments, ")")
+
+    def _factory(self, field: Field, default: str) -> dict[str, str]:
         # It may use classes that are not defined yet. A lambda would do, but mypy infers too narrow a type for one.
         self._postpone_annotations()
         name = self._namespace.private(f"default_{field.python_name}")

@@ -37,6 +37,7 @@ PLAIN_TYPES: dict[Kind, tuple[str, str]] = {
     "uuid": ("uuid", "UUID"),
     "json": ("pydantic", "JsonValue"),
     "file": ("agentc_runtime", "File"),
+    "secret": ("pydantic", "SecretStr"),
 }
 _VALIDATING_TYPES: dict[Kind, str] = {
     "integer": "Integer",
@@ -47,6 +48,7 @@ _VALIDATING_TYPES: dict[Kind, str] = {
     "url": "Url",
     "email": "Email",
     "uuid": "Uuid",
+    "secret": "Secret",
 }
 
 

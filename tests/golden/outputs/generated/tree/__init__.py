@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import Never, TypeAlias
 
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
@@ -59,7 +59,7 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
-agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput] = rt.OptionalDepsAgent(
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
     name="tree",
     models=[rt.ModelEntry("openai-chat:stub")],
     deps=_DEPS,

@@ -2,7 +2,7 @@
 """The support agent."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, Never, TypeAlias
 
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Email, Model
@@ -88,7 +88,7 @@ def _calls(ctx: rt.RunContext[Deps]) -> _Calls:
     )
 
 
-agent: rt.Agent[Deps, Output, str, PartialOutput] = rt.Agent(
+agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
     name="support",
     models=[rt.ModelEntry("openai-chat:stub")],
     deps=_DEPS,

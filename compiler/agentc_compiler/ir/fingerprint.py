@@ -1,0 +1,51 @@
+"""What tells whether a tool is still the one that a run paused for.
+
+Stored pauses hold it, so it rests on what the author wrote and never on generated code.
+"""
+
+import json
+from dataclasses import fields, is_dataclass
+from hashlib import sha256
+
+from pydantic import JsonValue
+
+from agentc_compiler.ir.agent import Function, Tool
+from agentc_compiler.ir.http import Address
+from agentc_compiler.ir.sub_agent import SubAgent
+from agentc_compiler.ir.templates import Compiled
+
+_NOTES = ("description", "examples", "title")
+_NAMED_SCHEMAS = ("properties", "$defs")
+
+
+def fingerprint(tool: Tool) -> str:
+    """Covers the parameters and the implementation. Wording, checks and the approval rule may change."""
+    text = json.dumps([_without_notes(tool.schema), _written(tool.implementation)], sort_keys=True)
+    return sha256(text.encode()).hexdigest()[:16]
+
+
+def _written(part: object) -> object:
+    match part:
+        case Compiled(source=source) | Address(source=source):
+            return source
+        case Function(reference=reference):
+            return f"{reference.module}:{reference.name}"
+        case SubAgent(name=name, deps=deps):
+            return [name, _written(deps)]
+        case dict():
+            return {name: _written(item) for name, item in part.items()}
+        case list() | tuple():
+            return [_written(item) for item in part]
+    if is_dataclass(part):
+        # Empty fields are left out, so that a new option changes no fingerprint until it is used.
+        return {f.name: _written(value) for f in fields(part) if f.compare and (value := getattr(part, f.name))}
+    return part if isinstance(part, str | int | float | None) else None
+
+
+def _without_notes(schema: JsonValue, *, has_names: bool = False) -> JsonValue:
+    if isinstance(schema, list):
+        return [_without_notes(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    kept = ((key, value) for key, value in schema.items() if has_names or key not in _NOTES)
+    return {key: _without_notes(value, has_names=not has_names and key in _NAMED_SCHEMAS) for key, value in kept}

@@ -1,0 +1,98 @@
+"""Checks the decisions on a pause, all of them before any takes effect."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from pydantic import JsonValue
+from pydantic_core import PydanticSerializationError, to_json
+
+from agentc_runtime._core.codec import ANYTHING, InvalidValue
+from agentc_runtime._core.history import storable
+from agentc_runtime._core.pause import Approve, Decision, Deny, Paused, Return, inner_id
+from agentc_runtime._core.state import Snapshot, Waiting
+
+if TYPE_CHECKING:
+    from agentc_runtime._core.config import AgentConfig
+    from agentc_runtime._core.tools import Tool
+
+
+@dataclass(frozen=True, slots=True)
+class Approved:
+    args_json: str
+    changed: bool = False
+    inner: "tuple[Snapshot, Verdicts] | None" = None
+    """Where a sub-agent carries on."""
+
+
+@dataclass(frozen=True, slots=True)
+class Returned:
+    args_json: str
+    result: JsonValue
+
+
+Verdicts: TypeAlias = dict[str, Approved | Returned | Deny]
+
+
+def verdicts_on(paused: Paused, decisions: Mapping[str, Decision], config: "AgentConfig[Any, Any]") -> Verdicts:
+    """Raises `ValueError`."""
+    if not isinstance(paused, Paused):
+        raise TypeError(f"Expected a Paused, not {type(paused).__name__}. Read a stored one with Paused.from_json.")
+    pending = {call.tool_call_id: call.tool_name for call in paused.pending}
+    if unknown := sorted(decisions.keys() - pending.keys()):
+        raise ValueError(f"No pending call has the id '{unknown[0]}'. The ids are: {', '.join(pending)}.")
+    if missing := [f"{name} ({call_id})" for call_id, name in pending.items() if call_id not in decisions]:
+        raise ValueError(f"Every pending call needs a decision, but there is none for {', '.join(missing)}.")
+    return _verdicts(paused._snapshot, decisions, config, "")
+
+
+def _verdicts(
+    snapshot: Snapshot, decisions: Mapping[str, Decision], config: "AgentConfig[Any, Any]", prefix: str
+) -> Verdicts:
+    if snapshot.agent != config.name:
+        raise ValueError(f"This run belongs to the agent '{snapshot.agent}', not to '{config.name}'.")
+    verdicts: Verdicts = {}
+    progress = snapshot.state.progress
+    for call in snapshot.state.open_calls:
+        if not progress or (waiting := progress.waiting.get(call.tool_call_id)) is None:
+            continue
+        tool = config.tools.get(call.tool_name)
+        if tool is None or tool.fingerprint != snapshot.fingerprints.get(call.tool_name):
+            raise ValueError(
+                f"The tool '{call.tool_name}' of '{config.name}' has {'changed' if tool else 'been removed'} since "
+                "the run paused. Resume it with the earlier spec, or start a new run with paused.messages as history."
+            )
+        if waiting.kind != "agent":
+            verdicts[call.tool_call_id] = _verdict(tool, waiting, decisions[prefix + call.tool_call_id])
+        elif waiting.inner and (callee := tool.run.callee()):
+            inner = _verdicts(waiting.inner, decisions, callee, prefix + inner_id(call.tool_call_id))
+            verdicts[call.tool_call_id] = Approved(waiting.args_json, inner=(waiting.inner, inner))
+    return verdicts
+
+
+def _verdict(tool: "Tool[Any]", waiting: Waiting, decision: Decision) -> Approved | Returned | Deny:
+    try:
+        match decision:
+            case Deny(message):
+                return Deny(str(message))
+            case Return(value):
+                return Returned(waiting.args_json, _result(tool, value))
+            case Approve() if waiting.kind == "external":
+                raise ValueError(f"The call of '{tool.name}' waits for a result: pass Return(...) or Deny(...).")
+            case Approve(None):
+                return Approved(waiting.args_json)
+            case Approve(args):
+                return Approved(
+                    tool.args.dump_json(tool.args.parse(to_json(args, by_alias=True).decode())), changed=True
+                )
+    except (InvalidValue, PydanticSerializationError) as error:
+        what = "result" if isinstance(decision, Return) else "arguments"
+        raise ValueError(f"The decision on '{tool.name}' has invalid {what}: {error}") from None
+    raise TypeError(f"A decision is Approve(), Deny() or Return(...), not {decision!r}.")
+
+
+def _result(tool: "Tool[Any]", value: object) -> JsonValue:
+    """Read as JSON, so that a date may come as a `date` from Python or as text from a form."""
+    text = to_json(value, by_alias=True).decode()
+    returns = tool.returns or ANYTHING
+    return storable(returns.dump(returns.parse(text)))
