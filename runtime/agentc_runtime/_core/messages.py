@@ -51,6 +51,8 @@ class ToolReturnPart:
     tool_call_id: str
     _: KW_ONLY
     outcome: ToolOutcome = "success"
+    reveals: tuple[str, ...] = ()
+    """The names of deferred tools that can be called from here on."""
     kind: Literal["tool-return"] = field(default="tool-return", repr=False)
 
     def model_response(self) -> str:
@@ -73,6 +75,15 @@ class RetryPromptPart:
     def model_response(self) -> str:
         """The text that the model reads."""
         return f"{self.content}\n\nFix this and try again."
+
+
+@dataclass(frozen=True, slots=True)
+class CompactionPart:
+    """A summary that is sent in place of all earlier messages, except the last `keeps` responses and their answers."""
+
+    content: str
+    keeps: int = 0
+    kind: Literal["compaction"] = field(default="compaction", kw_only=True, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,8 @@ from typing import Literal, Protocol, TypeAlias, TypedDict
 from agentc_runtime._core.messages import ModelMessage, ModelResponse
 
 OutputMode: TypeAlias = Literal["tool", "native", "prompted"]
+Visibility: TypeAlias = Literal["visible", "deferred", "withheld", "via_history"]
+NativeTool: TypeAlias = Literal["web_search"]
 
 
 class ModelSettings(TypedDict, total=False):
@@ -32,6 +34,14 @@ class ToolDefinition:
     name: str
     description: str | None
     parameters: Mapping[str, object]
+    strict: bool | None = None
+    """Whether the provider holds arguments to the schema. None leaves it to the adapter."""
+    metadata: Mapping[str, object] = field(default_factory=dict)
+    """For hooks. It is never sent."""
+    defer_loading: bool = False
+    """It cannot be called until a `ToolReturnPart` reveals it."""
+    visibility: Visibility = "visible"
+    """Set by the run for each request. A model is never handed a withheld tool."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,6 +52,8 @@ class RequestParameters:
     """Sent before the messages. In prompted mode they already describe the output."""
     tools: Sequence[ToolDefinition] = ()
     """The function tools, then in tool mode the output tools."""
+    native_tools: Sequence[NativeTool] = ()
+    """Those that the provider runs itself. A model without one of them raises `ModelError`."""
     require_tool_call: bool = False
     """Text cannot end the run, so force some tool call where the model allows that."""
     output_schema: Mapping[str, object] | None = None
@@ -76,6 +88,12 @@ class Model(ABC):
     provider: str
     name: str
     context_window: int | None = None
+    hides_tools: Literal["deferred", "via_history"] | None = None
+    """Its provider's own way to bring a tool in late, if it has one.
+
+    `deferred` tools are declared from the start, and shown by the result that reveals them. A `via_history` tool is
+    declared only at that result.
+    """
 
     @property
     def id(self) -> str:
