@@ -53,7 +53,8 @@ class ModelFacts:
 
     images: bool = True
     pdfs: bool = True
-    web_search: bool = False
+    web_search: Literal["always", "alone", "never"] = "never"
+    """Whether the provider can search for it. `alone` is only in a request with no tools and no native output."""
     deferred_tools: bool = False
     """Whether the provider has its own way to keep a tool hidden until it is found."""
 
@@ -63,6 +64,10 @@ class ModelFacts:
 
     def can_output_natively(self, *, has_tools: bool) -> bool:
         return self.native_output and (self.native_with_tools or not has_tools)
+
+    def can_search_web(self, *, has_tools: bool, native_output: bool) -> bool:
+        """Output tools count as tools."""
+        return self.web_search == "always" or (self.web_search == "alone" and not (has_tools or native_output))
 
     def can_read(self, media_type: str) -> bool:
         return self.images if media_type.startswith("image/") else self.pdfs and media_type == "application/pdf"

@@ -18,7 +18,7 @@ def _table(rows: dict[str, ModelFacts]) -> dict[str, ModelFacts]:
 
 _COMPATIBLE = ModelFacts(thinking_style="effort", thinking_levels=_EFFORTS)
 
-_OPENAI = replace(_COMPATIBLE, dialect="openai", strict=True, prefers_native=True, web_search=True)
+_OPENAI = replace(_COMPATIBLE, dialect="openai", strict=True, prefers_native=True, web_search="always")
 _GPT_4 = replace(_OPENAI, thinking_style=None, thinking_levels={}, context_window=128_000, max_output_tokens=16_384)
 _GPT_5_1 = replace(_OPENAI, sampling_while_thinking=False, context_window=400_000, max_output_tokens=128_000)
 _GPT_5 = replace(_GPT_5_1, thinking_levels=_WORDS, thinks_by_default=True)
@@ -30,12 +30,14 @@ _O_SERIES = replace(_GPT_5, context_window=200_000, max_output_tokens=100_000)
 _OPENAI_MODELS = _table(
     {
         "gpt-4o gpt-4o-mini": _GPT_4,
-        "gpt-4o-2024-05-13 gpt-4-turbo": replace(_GPT_4, max_output_tokens=4096, native_output=False, strict=False),
+        "gpt-4o-2024-05-13 gpt-4-turbo": replace(
+            _GPT_4, max_output_tokens=4096, native_output=False, strict=False, web_search="never"
+        ),
         "gpt-4.1 gpt-4.1-mini": replace(_GPT_4, context_window=1_000_000, max_output_tokens=32_768),
-        "gpt-4.1-nano": replace(_GPT_4, context_window=1_000_000, max_output_tokens=32_768, web_search=False),
+        "gpt-4.1-nano": replace(_GPT_4, context_window=1_000_000, max_output_tokens=32_768, web_search="never"),
         "o3 o3-pro o4-mini": replace(_O_SERIES, lacks=("stop",)),
-        "o1": replace(_O_SERIES, web_search=False),
-        "o3-mini": replace(_O_SERIES, images=False, pdfs=False, web_search=False),
+        "o1": replace(_O_SERIES, web_search="never"),
+        "o3-mini": replace(_O_SERIES, images=False, pdfs=False, web_search="never"),
         "gpt-5 gpt-5-mini gpt-5-nano gpt-5-codex gpt-5.1-codex": _GPT_5,
         "gpt-5.1 gpt-5.2 gpt-5.3-codex": _GPT_5_1,
         "gpt-5.2-pro": _GPT_PRO,
@@ -62,7 +64,7 @@ _MESSAGES = ModelFacts(
     forced_tools="unless thinking",
     dialect="anthropic",
 )
-_CLAUDE = replace(_MESSAGES, default_max_tokens=21_333, max_temperature=1, blank_stop_texts=False, web_search=True)
+_CLAUDE = replace(_MESSAGES, default_max_tokens=21_333, max_temperature=1, blank_stop_texts=False, web_search="always")
 _CLAUDE_4 = replace(_CLAUDE, context_window=200_000, sampling_while_thinking=False, native_output=False)
 _CLAUDE_4_5 = replace(
     _CLAUDE_4,
@@ -110,7 +112,7 @@ _GOOGLE = ModelFacts(
     thinking_levels={"off": "MINIMAL", **_LEVELS},
     max_stop_texts=5,
     dialect="gemini",
-    web_search=True,
+    web_search="always",
 )
 _GEMINI_3 = replace(
     _GOOGLE,
@@ -121,18 +123,19 @@ _GEMINI_3 = replace(
     strict=True,
 )
 _GEMINI_2_5 = replace(
-    _GEMINI_3, thinking_style="budget", thinking_levels={"off": 0, **_BUDGETS}, native_with_tools=False
+    _GEMINI_3,
+    thinking_style="budget",
+    thinking_levels={"off": 0, **_BUDGETS},
+    native_with_tools=False,
+    web_search="alone",
+)
+_GEMINI_2 = replace(
+    _GEMINI_2_5, max_output_tokens=8192, thinking_style=None, thinking_levels={}, thinks_by_default=False, strict=False
 )
 _GEMINI_MODELS = _table(
     {
-        "gemini-2.0-flash gemini-2.0-flash-lite": replace(
-            _GEMINI_2_5,
-            max_output_tokens=8192,
-            thinking_style=None,
-            thinking_levels={},
-            thinks_by_default=False,
-            strict=False,
-        ),
+        "gemini-2.0-flash": _GEMINI_2,
+        "gemini-2.0-flash-lite": replace(_GEMINI_2, web_search="never"),
         "gemini-2.5-flash": _GEMINI_2_5,
         "gemini-2.5-flash-lite": replace(_GEMINI_2_5, thinks_by_default=False),
         "gemini-2.5-pro": replace(_GEMINI_2_5, thinking_levels=_BUDGETS),
@@ -180,6 +183,8 @@ def facts_for(provider: str, name: str) -> ModelFacts:
             return _find(_DEEPSEEK_MODELS, name) or _DEEPSEEK
         case "ollama":
             return _OLLAMA
+        case "openrouter":
+            return replace(_COMPATIBLE, web_search="always")
         case "groq":
             return replace(_COMPATIBLE, max_stop_texts=4, max_tools=128, native_with_tools=False, pdfs=False)
     return _COMPATIBLE
@@ -189,7 +194,7 @@ def _on_chat(name: str) -> ModelFacts:
     facts = _find(_OPENAI_MODELS, name)
     if facts is None:
         return _COMPATIBLE
-    return replace(facts, max_stop_texts=4, max_tools=128, web_search=False, deferred_tools=False)
+    return replace(facts, max_stop_texts=4, max_tools=128, web_search="never", deferred_tools=False)
 
 
 def _find(table: dict[str, ModelFacts], name: str) -> ModelFacts | None:

@@ -2,6 +2,7 @@
 
 import os
 from abc import abstractmethod
+from typing import ClassVar, Literal
 
 import httpx
 
@@ -14,11 +15,15 @@ from agentc_runtime._http.endpoint import Endpoint
 class AddressedModel(Model):
     """A model behind a URL. `base_url` and `api_key_env` are the spec's own, and replace the provider's."""
 
+    _hiding: ClassVar[Literal["deferred", "via_history"] | None] = None
+    """How the protocol brings a tool in late, for the models that can."""
+
     def __init__(self, provider: str, name: str, *, base_url: str | None, api_key_env: str | None) -> None:
         self.provider = provider
         self.name = name
         self.facts = facts_for(provider, name)
         self.context_window = self.facts.context_window
+        self.hides_tools = self._hiding if self.facts.deferred_tools else None
         self._host = PROVIDERS[provider]
         self._base_url = base_url
         self._api_key_env = api_key_env

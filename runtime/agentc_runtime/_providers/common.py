@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from pydantic_core import to_json
 
-from agentc_runtime._core.messages import ModelMessage, ModelResponse, SystemPromptPart, ToolCallPart
-from agentc_runtime._core.model import Model, RequestParameters
+from agentc_runtime._catalog import ModelFacts
+from agentc_runtime._core.messages import ModelMessage, ModelResponse, SystemPromptPart, ToolCallPart, ToolReturnPart
+from agentc_runtime._core.model import Model, RequestParameters, ToolDefinition, Visibility
 from agentc_runtime._http.documents import JsonObject, parse
 
 _DISPENSABLE = {
@@ -60,9 +61,24 @@ def wants_one_call(parameters: RequestParameters) -> bool:
     return parameters.settings.get("parallel_tool_calls") is False
 
 
+def wants_strict(tool: ToolDefinition, facts: ModelFacts) -> bool:
+    return facts.strict if tool.strict is None else tool.strict
+
+
+class Reveals:
+    """Follows a history, and gives each hidden tool of a request to the first result that names it."""
+
+    def __init__(self, parameters: RequestParameters, visibility: Visibility) -> None:
+        self._hidden = {tool.name: tool for tool in parameters.tools if tool.visibility == visibility}
+
+    def take(self, part: object) -> list[ToolDefinition]:
+        names = part.reveals if isinstance(part, ToolReturnPart) else ()
+        return [tool for name in names if (tool := self._hidden.pop(name, None))]
+
+
 def cache_key(parameters: RequestParameters) -> str:
     """Requests with the same key are routed to the same cache, so it stands for how they begin."""
-    opening = ascii((parameters.instructions, [tool.name for tool in parameters.tools]))
+    opening = ascii((parameters.instructions, [tool.name for tool in parameters.tools if tool.visibility == "visible"]))
     return f"agentc-{zlib.crc32(opening.encode()):08x}"
 
 

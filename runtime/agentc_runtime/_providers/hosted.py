@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from agentc_runtime._core.errors import ModelError
-from agentc_runtime._core.messages import FilePart, ModelMessage, ModelResponse
+from agentc_runtime._core.messages import ModelMessage, ModelResponse
 from agentc_runtime._core.model import ReplySink, RequestParameters
 from agentc_runtime._http.documents import JsonObject
 from agentc_runtime._http.events import Assembler
@@ -14,6 +14,7 @@ from agentc_runtime._http.exchange import DEFAULT_TIMEOUT, Exchange
 from agentc_runtime._http.failures import Failure
 from agentc_runtime._http.retries import with_retries
 from agentc_runtime._providers.addressed import AddressedModel
+from agentc_runtime._providers.obstacles import obstacles
 
 Body: TypeAlias = dict[str, object]
 
@@ -38,7 +39,7 @@ class HostedModel(AddressedModel):
     def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
         """A new assembler, for one streamed reply."""
 
-    def _recover(self, body: Body, failure: Failure) -> ModelResponse | bool:
+    def _recover(self, body: Body, failure: Failure, parameters: RequestParameters) -> ModelResponse | bool:
         """React to a failure with a response in its place, or change `body` and return True to send it at once.
 
         That costs no retry, so a change must not apply twice. False leaves the failure to the transport retries.
@@ -60,7 +61,9 @@ class HostedModel(AddressedModel):
     async def _ask(
         self, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink | None
     ) -> ModelResponse:
-        self._check_files(messages)
+        # As a `ModelError`, so that the next model in the list gets its turn.
+        if obstacle := next(obstacles(self.facts, messages, parameters), None):
+            raise ModelError(f"{self.id} {obstacle}.")
         endpoint = self._endpoint()
         exchange = Exchange(endpoint, parameters.settings.get("timeout", DEFAULT_TIMEOUT), parameters.http_client)
         body = self._body(messages, parameters, stream=sink is not None)
@@ -72,12 +75,6 @@ class HostedModel(AddressedModel):
             sink=sink,
         )
 
-    def _check_files(self, messages: Sequence[ModelMessage]) -> None:
-        """A file that the model cannot take is a `ModelError`, so that the next model in the list gets its turn."""
-        for kind in (part.media_type for message in messages for part in message.parts if isinstance(part, FilePart)):
-            if not self.facts.can_read(kind):
-                raise ModelError(f"{self.id} cannot read a file of the type {kind!r}.")
-
     async def _attempt(
         self, exchange: Exchange, body: Body, parameters: RequestParameters, sink: ReplySink | None
     ) -> ModelResponse:
@@ -86,7 +83,7 @@ class HostedModel(AddressedModel):
             try:
                 return await self._turn(exchange, body, parameters, watched)
             except Failure as failure:
-                recovery = self._recover(body, failure)
+                recovery = self._recover(body, failure, parameters)
                 if recovery is False:
                     raise
                 if watched is not None and watched.told:

@@ -10,7 +10,9 @@ _AZURE_API_VERSION = "2025-04-01-preview"
 
 
 class OpenRouterModel(ChatModel):
-    _own_dialect = Dialect(thinking="reasoning", cache="cache_control", documents="file_or_url")
+    _own_dialect = Dialect(
+        thinking="reasoning", cache="cache_control", documents="file_or_url", search_tool="openrouter:web_search"
+    )
 
 
 class DeepSeekModel(ChatModel):

@@ -6,6 +6,7 @@ from typing import cast
 
 from pydantic import JsonValue
 
+from agentc_runtime._core.model import RequestParameters
 from agentc_runtime._http.documents import JsonObject, as_objects
 from agentc_runtime._http.failures import Failure
 from agentc_runtime._providers.common import describe_output
@@ -15,14 +16,14 @@ _ABOUT_THINKING_BLOCKS = re.compile(r"thinking`? block|redacted_thinking")
 _TOO_COMPLEX = re.compile(r"(schema|grammar).{0,40}too (complex|large)|grammar compilation")
 
 
-def concede(body: Body, failure: Failure) -> bool:
+def concede(body: Body, failure: Failure, parameters: RequestParameters) -> bool:
     """Change `body` to meet the host's complaint, and say whether that was possible."""
     if failure.status != 400:
         return False
     complaint = failure.detail.lower()
     if _ABOUT_THINKING_BLOCKS.search(complaint):
         return _drop_earlier_thinking(body) or _drop_thinking_budget(body)
-    return bool(_TOO_COMPLEX.search(complaint)) and (_loosen_tools(body) or _describe_format(body))
+    return bool(_TOO_COMPLEX.search(complaint)) and (_loosen_tools(body, parameters) or _describe_format(body))
 
 
 def _drop_earlier_thinking(body: Body) -> bool:
@@ -47,8 +48,11 @@ def _drop_thinking_budget(body: Body) -> bool:
     return True
 
 
-def _loosen_tools(body: Body) -> bool:
-    strict = [tool for tool in cast("list[Body]", body.get("tools", [])) if "strict" in tool]
+def _loosen_tools(body: Body, parameters: RequestParameters) -> bool:
+    insisting = {tool.name for tool in parameters.tools if tool.strict}
+    strict = [
+        tool for tool in cast("list[Body]", body.get("tools", [])) if "strict" in tool and tool["name"] not in insisting
+    ]
     for tool in strict:
         del tool["strict"]
     return bool(strict)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import JsonValue
 
@@ -21,28 +21,41 @@ from agentc_runtime._core.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import Model
+from agentc_runtime._core.model import Model, RequestParameters
 from agentc_runtime._http.documents import JsonObject, as_objects, as_text
-from agentc_runtime._providers.common import arguments_object, is_from
+from agentc_runtime._providers.anthropic.searches import Turn, without_loose_ends
+from agentc_runtime._providers.common import Reveals, arguments_object, is_from
 
 _IDENTIFIER = re.compile(r"[A-Za-z0-9_-]{1,128}")
 # Blank text is refused, and without the turn the model would be asked to carry on its own last one.
 _BLANK_PROMPT = "(empty message)"
 
 
-def build_turns(model: Model, history: Sequence[ModelMessage], *, plain_text: bool) -> list[JsonObject]:
+def build_turns(
+    model: Model, history: Sequence[ModelMessage], parameters: RequestParameters, *, plain_text: bool
+) -> list[JsonObject]:
     """Turns that alternate and are never empty. System prompts are left out."""
-    turns: list[tuple[str, list[JsonObject]]] = []
-    for message in history:
-        if isinstance(message, ModelResponse):
-            role, blocks = "assistant", assistant_blocks(model, message)
-        else:
-            role, blocks = "user", _user_blocks(message.parts)
+    reveals = Reveals(parameters, "deferred")
+    turns = _alternating(
+        ("assistant", assistant_blocks(model, message))
+        if isinstance(message, ModelResponse)
+        else ("user", _user_blocks(message.parts, reveals))
+        for message in history
+    )
+    turns = _alternating(without_loose_ends(turns))
+    return [{"role": role, "content": _plain(blocks) if plain_text else [*blocks]} for role, blocks in turns]
+
+
+def _alternating(pieces: Iterable[Turn]) -> list[Turn]:
+    turns: list[Turn] = []
+    for role, blocks in pieces:
         if turns and turns[-1][0] == role:
             turns[-1][1].extend(blocks)
         elif blocks:
             turns.append((role, blocks))
-    return [{"role": role, "content": _plain(blocks) if plain_text else [*blocks]} for role, blocks in turns]
+    for _, blocks in turns:
+        blocks.sort(key=lambda block: block.get("type") != "tool_result")
+    return turns
 
 
 def _plain(blocks: list[JsonObject]) -> JsonValue:
@@ -84,10 +97,22 @@ def _identifier(text: str) -> str:
     return text if _IDENTIFIER.fullmatch(text) else f"_{hashlib.sha256(text.encode()).hexdigest()[:24]}"
 
 
-def _user_blocks(parts: Sequence[RequestPart]) -> list[JsonObject]:
+def _user_blocks(parts: Sequence[RequestPart], reveals: Reveals) -> list[JsonObject]:
     said = [part for part in parts if not isinstance(part, SystemPromptPart)]
-    blocks = [_user_block(part) for part in said if not isinstance(part, UserPromptPart) or part.content.strip()]
+    blocks: list[JsonObject] = []
+    for part in said:
+        if isinstance(part, ToolReturnPart) and (tools := reveals.take(part)):
+            blocks += _revealing_blocks(part, [tool.name for tool in tools])
+        elif not isinstance(part, UserPromptPart) or part.content.strip():
+            blocks.append(_user_block(part))
     return [{"type": "text", "text": _BLANK_PROMPT}] if said and not blocks else blocks
+
+
+def _revealing_blocks(part: ToolReturnPart, names: list[str]) -> Iterator[JsonObject]:
+    """A result with references may hold nothing else, so its text goes after the turn's results."""
+    yield _user_block(part) | {"content": [{"type": "tool_reference", "tool_name": name} for name in names]}
+    if (text := part.model_response()).strip():
+        yield {"type": "text", "text": f"The call to {part.tool_name} also returned:\n{text}"}
 
 
 def _user_block(part: UserPromptPart | FilePart | ToolReturnPart | RetryPromptPart) -> JsonObject:

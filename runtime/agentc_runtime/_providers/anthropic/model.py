@@ -19,6 +19,7 @@ from agentc_runtime._providers.hosted import Body, HostedModel
 
 class _Messages(HostedModel):
     _version = "2023-06-01"
+    _hiding = "deferred"
 
     def _body(self, messages: Sequence[ModelMessage], parameters: RequestParameters, *, stream: bool) -> Body:
         body = build_request(self, self.facts, messages, parameters)
@@ -30,8 +31,8 @@ class _Messages(HostedModel):
     def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
         return MessageAssembler(sink)
 
-    def _recover(self, body: Body, failure: Failure) -> bool:
-        return concede(body, failure)
+    def _recover(self, body: Body, failure: Failure, parameters: RequestParameters) -> bool:
+        return concede(body, failure, parameters)
 
     def _continuation(self, body: Body, reply: JsonObject) -> Body | None:
         if reply.get("stop_reason") != "pause_turn":

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from agentc_runtime._catalog import ModelFacts
 from agentc_runtime._core.messages import ModelMessage
-from agentc_runtime._core.model import Model, ModelSettings, RequestParameters, ToolDefinition
+from agentc_runtime._core.model import Model, ModelSettings, RequestParameters
 from agentc_runtime._providers.anthropic.history import build_turns
+from agentc_runtime._providers.anthropic.tools import declarations, with_one_shown
 from agentc_runtime._providers.common import system_texts, wants_one_call
 from agentc_runtime._providers.hosted import Body
-from agentc_runtime._providers.schemas import Translation, translate_request
+from agentc_runtime._providers.schemas import translate
 
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 
@@ -16,11 +17,10 @@ _CACHED = {"cache_control": {"type": "ephemeral"}}
 def build_request(
     model: Model, facts: ModelFacts, messages: Sequence[ModelMessage], parameters: RequestParameters
 ) -> Body:
+    parameters = with_one_shown(messages, parameters)
     settings, schema = parameters.settings, parameters.output_schema
-    tool_schemas, output = translate_request(
-        facts.dialect, [tool.parameters for tool in parameters.tools], schema, strict=facts.strict
-    )
-    tools = list(map(_tool, parameters.tools, tool_schemas))
+    tools = declarations(facts, parameters)
+    output = None if schema is None else translate(schema, facts.dialect)
     output_config: Body = {}
     if output and output.strict and facts.can_output_natively(has_tools=bool(tools)):
         output_config["format"] = {"type": "json_schema", "schema": output.schema}
@@ -43,14 +43,15 @@ def build_request(
     body: Body = {
         "model": model.name,
         "max_tokens": facts.max_tokens(settings),
-        "messages": build_turns(model, messages, plain_text=not facts.known),
+        "messages": build_turns(model, messages, parameters, plain_text=not facts.known),
         **{name: value for name, value in optional.items() if value},
         **sampling(facts, settings),
     }
     if settings.get("cache"):
         # One mark follows the conversation. The other ends what all runs of the agent begin with.
         body |= _CACHED
-        if opening := system or tools:
+        # A deferred tool may not carry a mark.
+        if opening := system or [tool for tool in tools if "defer_loading" not in tool]:
             opening[-1] |= _CACHED
     return body
 
@@ -61,15 +62,6 @@ def sampling(facts: ModelFacts, settings: ModelSettings) -> Body:
     return {
         name: value for name, value in settings.items() if name in ("temperature", "top_p") and name not in rejected
     }
-
-
-def _tool(tool: ToolDefinition, schema: Translation) -> Body:
-    definition: Body = {"name": tool.name, "input_schema": schema.schema}
-    if tool.description:
-        definition["description"] = tool.description
-    if schema.strict:
-        definition["strict"] = True
-    return definition
 
 
 def _tool_choice(facts: ModelFacts, parameters: RequestParameters) -> Body | None:

@@ -21,6 +21,8 @@ class Dialect:
     documents: Literal["file", "file_or_url", "document_url"] = "file"
     demands_reasoning: bool = False
     """Whether every assistant turn needs a `reasoning_content`, if only an empty one."""
+    search_tool: str | None = None
+    """The `type` of the tool with which the host searches the web."""
     short_call_ids: bool = False
     strict_turns: bool = False
     """Whether it refuses an empty assistant turn, and a user's turn straight after a tool's."""

@@ -39,7 +39,7 @@ class ChatModel(HostedModel):
     def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
         return ChatAssembler(sink, one_call=wants_one_call(parameters))
 
-    def _recover(self, body: Body, failure: Failure) -> ModelResponse | bool:
+    def _recover(self, body: Body, failure: Failure, parameters: RequestParameters) -> ModelResponse | bool:
         if failure.error.get("code") == "tool_use_failed":
             return read_rejected_call(self, failure.error)
         return concede(body, failure, self._dialect())

@@ -7,7 +7,7 @@ from agentc_runtime._core.messages import ModelMessage
 from agentc_runtime._core.model import ModelSettings, RequestParameters, ToolDefinition
 from agentc_runtime._providers.chat.dialect import Dialect
 from agentc_runtime._providers.chat.turns import write_turns
-from agentc_runtime._providers.common import cache_key, system_text
+from agentc_runtime._providers.common import cache_key, system_text, wants_strict
 from agentc_runtime._providers.hosted import Body, HostedModel
 from agentc_runtime._providers.schemas import translate
 
@@ -22,9 +22,11 @@ def build_request(
     is_shown = dialect.shows_schema and facts.can_output_natively(has_tools=has_tools)
     system = system_text(messages, parameters, show_schema=not is_shown)
     body: Body = {"model": model.name, "messages": write_turns(model, messages, system, dialect)}
-    if has_tools:
-        body["tools"] = [_tool(tool, facts) for tool in parameters.tools]
-        if parameters.require_tool_call and facts.can_force_tool(settings):
+    search = [{"type": dialect.search_tool}] if "web_search" in parameters.native_tools else []
+    if has_tools or search:
+        body["tools"] = [*(_tool(tool, facts) for tool in parameters.tools), *search]
+        # The model behind the host may not count a search as the call that it has to make.
+        if parameters.require_tool_call and facts.can_force_tool(settings) and not search:
             body["tool_choice"] = "required"
     if schema is not None and (facts.native_with_tools or not has_tools):
         body["response_format"] = _response_format(schema, facts)
@@ -43,7 +45,7 @@ def _allowing_tools(settings: ModelSettings, facts: ModelFacts) -> ModelSettings
 
 
 def _tool(tool: ToolDefinition, facts: ModelFacts) -> Body:
-    translation = translate(tool.parameters, facts.dialect, strict=facts.strict)
+    translation = translate(tool.parameters, facts.dialect, strict=wants_strict(tool, facts))
     function: Body = {"name": tool.name, "parameters": translation.schema}
     if tool.description:
         function["description"] = tool.description

@@ -52,7 +52,7 @@ class GeminiModel(HostedModel):
         is_paused = token and candidate.get("finishReason") == "CONTINUATION"
         return body | {"continuationToken": token} if is_paused else None
 
-    def _recover(self, body: Body, failure: Failure) -> ModelResponse | bool:
+    def _recover(self, body: Body, failure: Failure, parameters: RequestParameters) -> ModelResponse | bool:
         """Nothing is mended, but an error's details say what other hosts put in the status and the headers."""
         for detail in as_objects(failure.error.get("details")):
             if delay := as_text(detail.get("retryDelay")):

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from agentc_runtime._catalog import ModelFacts
 from agentc_runtime._core.messages import ModelMessage
 from agentc_runtime._core.model import Model, ModelSettings, RequestParameters, ToolDefinition
-from agentc_runtime._providers.common import system_text
+from agentc_runtime._providers.common import system_text, wants_strict
 from agentc_runtime._providers.gemini.history import contents
 from agentc_runtime._providers.hosted import Body
 from agentc_runtime._providers.schemas import Translation, translate
 
+_WEB_SEARCH: Body = {"googleSearch": {}}
 _PLAIN_SETTINGS = {"temperature": "temperature", "top_p": "topP", "stop": "stopSequences", "seed": "seed"}
 
 
@@ -25,6 +26,8 @@ def build_request(
         body["systemInstruction"] = {"parts": [{"text": instructions}]}
     if parameters.tools:
         body |= _tools(facts, parameters)
+    elif "web_search" in parameters.native_tools:
+        body["tools"] = [_WEB_SEARCH]
     if config:
         body["generationConfig"] = config
     if parameters.settings.get("cache") is False:
@@ -34,15 +37,19 @@ def build_request(
 
 
 def _tools(facts: ModelFacts, parameters: RequestParameters) -> Body:
-    schemas = [translate(tool.parameters, facts.dialect, strict=facts.strict) for tool in parameters.tools]
+    schemas = [translate(tool.parameters, facts.dialect, strict=wants_strict(tool, facts)) for tool in parameters.tools]
+    tools: list[Body] = [{"functionDeclarations": list(map(_declaration, parameters.tools, schemas))}]
+    # Strictness is one switch for all tools.
+    is_strict = any(tool.strict for tool in parameters.tools) or all(schema.strict for schema in schemas)
+    if "web_search" in parameters.native_tools:
+        # ANY allows nothing but function calls, so it would rule out a search. Without a mode, the host chooses.
+        calling = {"functionCallingConfig": {"mode": "VALIDATED"}} if is_strict else {}
+        return {"tools": [*tools, _WEB_SEARCH], "toolConfig": {**calling, "includeServerSideToolInvocations": True}}
     if parameters.require_tool_call and facts.can_force_tool(parameters.settings):
         mode = "ANY"
     else:
-        mode = "VALIDATED" if all(schema.strict for schema in schemas) else "AUTO"
-    return {
-        "tools": [{"functionDeclarations": list(map(_declaration, parameters.tools, schemas))}],
-        "toolConfig": {"functionCallingConfig": {"mode": mode}},
-    }
+        mode = "VALIDATED" if is_strict else "AUTO"
+    return {"tools": tools, "toolConfig": {"functionCallingConfig": {"mode": mode}}}
 
 
 def _declaration(tool: ToolDefinition, arguments: Translation) -> Body:

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 
+from agentc_runtime._catalog import ModelFacts
 from agentc_runtime._core.messages import (
     FilePart,
     ModelMessage,
@@ -15,25 +16,30 @@ from agentc_runtime._core.messages import (
     ToolCallPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import Model
+from agentc_runtime._core.model import Model, RequestParameters
 from agentc_runtime._http.documents import JsonObject, as_object, as_objects
-from agentc_runtime._providers.common import arguments_json, is_from
+from agentc_runtime._providers.common import Reveals, arguments_json, is_from
+from agentc_runtime._providers.responses.tools import addition, mend_namespaces
 
 _LONGEST_ID = 64
-_PORTABLE_TYPES = ("message", "function_call", "function_call_output")
+_PORTABLE_TYPES = ("message", "function_call", "function_call_output", "additional_tools")
 _NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
 
 
-def input_items(model: Model, history: Sequence[ModelMessage]) -> list[JsonObject]:
+def input_items(
+    model: Model, facts: ModelFacts, history: Sequence[ModelMessage], parameters: RequestParameters
+) -> list[JsonObject]:
     """System prompts are left out: they go with the instructions."""
     items: list[JsonObject] = []
+    reveals = Reveals(parameters, "via_history")
     for message in history:
         if isinstance(message, ModelRequest):
-            items += _request_items(message)
+            items += _request_items(message, facts, reveals)
         elif is_from(model, message):
             items += _own_items(message)
         else:
             items += [item for part in message.parts if (item := _portable_item(part))]
+    mend_namespaces(items, parameters)
     return items
 
 
@@ -49,7 +55,7 @@ def _without_id(item: JsonObject) -> JsonObject:
     return bare
 
 
-def _request_items(request: ModelRequest) -> Iterator[JsonObject]:
+def _request_items(request: ModelRequest, facts: ModelFacts, reveals: Reveals) -> Iterator[JsonObject]:
     content: list[JsonObject] = []
     for part in request.parts:
         if isinstance(part, SystemPromptPart):
@@ -63,6 +69,8 @@ def _request_items(request: ModelRequest) -> Iterator[JsonObject]:
         else:
             call_id = _call_id(part.tool_call_id)
             yield {"type": "function_call_output", "call_id": call_id, "output": part.model_response()}
+            if tools := reveals.take(part):
+                yield addition(facts, tools)
     if len(content) == 1 and "text" in content[0]:
         yield {"type": "message", "role": "user", "content": content[0]["text"]}
     elif content:

@@ -15,6 +15,8 @@ from agentc_runtime._providers.responses.stream import ResponsesAssembler
 
 
 class ResponsesModel(HostedModel):
+    _hiding = "via_history"
+
     def _path(self, base_path: str) -> str:
         return f"{base_path}/responses"
 
@@ -28,5 +30,5 @@ class ResponsesModel(HostedModel):
     def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
         return ResponsesAssembler(sink, parameters)
 
-    def _recover(self, body: Body, failure: Failure) -> ModelResponse | bool:
+    def _recover(self, body: Body, failure: Failure, parameters: RequestParameters) -> ModelResponse | bool:
         return concede(body, failure)

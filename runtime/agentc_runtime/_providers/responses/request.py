@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from agentc_runtime._catalog import ModelFacts
 from agentc_runtime._core.messages import ModelMessage
-from agentc_runtime._core.model import Model, RequestParameters, ToolDefinition
+from agentc_runtime._core.model import Model, RequestParameters
+from agentc_runtime._http.documents import JsonObject
 from agentc_runtime._providers.common import cache_key, system_text
 from agentc_runtime._providers.hosted import Body
 from agentc_runtime._providers.responses.history import input_items
+from agentc_runtime._providers.responses.tools import tool_fields
 from agentc_runtime._providers.schemas import translate
 
 _SAMPLING = ("temperature", "top_p")
@@ -16,12 +18,12 @@ _SAMPLING = ("temperature", "top_p")
 def build_request(
     model: Model, facts: ModelFacts, messages: Sequence[ModelMessage], parameters: RequestParameters
 ) -> Body:
-    body: Body = {"model": model.name, "input": _input(model, facts, messages), "store": False}
+    items = input_items(model, facts, messages, parameters)
+    body: Body = {"model": model.name, "input": _input(facts, items), "store": False}
     # llama.cpp ignores the format that a request asks for.
     if instructions := system_text(messages, parameters, show_schema=not facts.known):
         body["instructions"] = instructions
-    if parameters.tools:
-        body |= _tools(facts, parameters)
+    body |= tool_fields(facts, parameters, items)
     if parameters.output_schema is not None:
         output = translate(parameters.output_schema, facts.dialect)
         body["text"] = {
@@ -30,27 +32,12 @@ def build_request(
     return body | _settings(facts, parameters) | _reasoning(facts, parameters) | _caching(parameters)
 
 
-def _input(model: Model, facts: ModelFacts, messages: Sequence[ModelMessage]) -> object:
+def _input(facts: ModelFacts, items: list[JsonObject]) -> object:
     """llama.cpp turns the text of any item into a list, which some chat templates drop. Bare text stays text."""
-    match items := input_items(model, messages):
+    match items:
         case [{"role": "user", "content": str(text)}] if not facts.known:
             return text
     return items
-
-
-def _tools(facts: ModelFacts, parameters: RequestParameters) -> Body:
-    fields: Body = {"tools": [_tool(facts, tool) for tool in parameters.tools]}
-    if parameters.require_tool_call and facts.can_force_tool(parameters.settings):
-        fields["tool_choice"] = "required"
-    if "parallel_tool_calls" in parameters.settings:
-        fields["parallel_tool_calls"] = parameters.settings["parallel_tool_calls"]
-    return fields
-
-
-def _tool(facts: ModelFacts, tool: ToolDefinition) -> Body:
-    arguments = translate(tool.parameters, facts.dialect, strict=facts.strict)
-    function: Body = {"type": "function", "name": tool.name, "parameters": arguments.schema, "strict": arguments.strict}
-    return function | {"description": tool.description} if tool.description else function
 
 
 def _settings(facts: ModelFacts, parameters: RequestParameters) -> Body:

@@ -8,12 +8,12 @@ schema whose translation is not strict has to be shown in the instructions inste
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from agentc_runtime._catalog import SchemaDialect
+from agentc_runtime._catalog import ModelFacts, SchemaDialect
 from agentc_runtime._providers.schemas.gemini import GeminiWriter
 from agentc_runtime._providers.schemas.strict import AnthropicWriter, OpenAIWriter, unstrict
 from agentc_runtime._providers.schemas.writer import Inexpressible
 
-__all__ = ["Translation", "translate", "translate_request"]
+__all__ = ["Translation", "against_strict", "against_strict_together", "translate", "translate_request"]
 
 _CACHE_SIZE = 4096
 _ANTHROPIC_TOOLS, _ANTHROPIC_OPTIONALS, _ANTHROPIC_UNIONS = 20, 24, 16
@@ -51,15 +51,10 @@ def translate_request(
     dialect: SchemaDialect | None,
     tools: Sequence[Mapping[str, object]],
     output: Mapping[str, object] | None = None,
-    *,
-    strict: bool = True,
 ) -> tuple[list[Translation], Translation | None]:
-    """The schemas of one request. Anthropic limits them together: the output is served first, then tools in order.
-
-    `strict` is whether the tools should be, as `ModelFacts.strict` says.
-    """
+    """The schemas of one request. Anthropic limits them together: the output is served first, then tools in order."""
     native = None if output is None else translate(output, dialect)
-    translations = [translate(schema, dialect, strict=strict) for schema in tools]
+    translations = [translate(schema, dialect) for schema in tools]
     if dialect != "anthropic":
         return translations, native
     count, optionals, unions = 0, native.optionals if native else 0, native.unions if native else 0
@@ -71,6 +66,28 @@ def translate_request(
         else:
             translations[position] = translate(tools[position], dialect, strict=False)
     return translations, native
+
+
+def against_strict(schema: Mapping[str, object], facts: ModelFacts) -> str | None:
+    """Why the model cannot be held to a tool's schema, if so. The words follow the model's name."""
+    if facts.known and not facts.strict:
+        return "has no strict mode"
+    if facts.dialect is None:
+        return "has no strict mode that agentc knows of"
+    obstacle = translate(schema, facts.dialect).obstacle
+    return obstacle and f"has no strict mode for parameters that have {obstacle}"
+
+
+def against_strict_together(
+    schemas: Sequence[Mapping[str, object]], facts: ModelFacts, output: Mapping[str, object] | None = None
+) -> str | None:
+    """Like `against_strict`, for tools that each pass it, in one request and beside a native `output`."""
+    if all(tool.strict for tool in translate_request(facts.dialect, schemas, output)[0]):
+        return None
+    return (
+        f"can be strict about at most {_ANTHROPIC_TOOLS} tools at once, which with the output may have "
+        f"{_ANTHROPIC_OPTIONALS} fields that may be left out and {_ANTHROPIC_UNIONS} that are a choice of types"
+    )
 
 
 def _translate(schema: Mapping[str, object], dialect: SchemaDialect, strict: bool) -> Translation:
