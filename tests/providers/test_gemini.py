@@ -2,7 +2,6 @@ import asyncio
 import json
 
 import pytest
-from google.genai import types
 
 from agentc_runtime import (
     ModelError,
@@ -21,6 +20,7 @@ from agentc_runtime._core.model import ToolDefinition
 from support.agents import Answer, make_agent
 from support.asking import HELLO, ask, failure
 from support.model_server import Reply, Stream, events
+from support.vendor_requests import assert_valid_gemini_request
 
 MODEL = "google:gemini-3.5-flash"
 TOOL = ToolDefinition(name="add", description=None, parameters=Answer.model_json_schema())
@@ -29,18 +29,10 @@ CODE = {"executableCode": {"language": "PYTHON", "code": "print(1)"}, "thoughtSi
 
 @pytest.fixture(autouse=True)
 def every_request_has_the_sdks_types(server, monkeypatch):
-    """The SDK's models refuse unknown keys. It keeps all but the contents in one config."""
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
     yield
     for request in server.requests:
-        config = request.json
-        for content in config.pop("contents"):
-            assert types.Content.model_validate_json(json.dumps(content)).parts
-        types.GenerationConfig.model_validate(config.pop("generationConfig", {}))
-        types.Content.model_validate(config.pop("systemInstruction", {}))
-        for tool in config.pop("tools", []):
-            types.Tool.model_validate(tool)
-        types.GenerateContentConfig.model_validate(config)
+        assert_valid_gemini_request(request)
 
 
 def add(a: int, b: int):

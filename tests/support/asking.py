@@ -29,3 +29,29 @@ def failure(*args, **kwargs):
     assert caught.value.__cause__ is None
     assert caught.value.__context__ is None
     return caught.value
+
+
+class Listener:
+    """A sink that keeps the text and the names of the calls that it is told of."""
+
+    def __init__(self):
+        self.said, self.calls = "", []
+
+    def text(self, key, delta):
+        self.said += delta
+
+    def thinking(self, key, delta):
+        pass
+
+    def tool_call(self, key, delta, *, name="", call_id=""):
+        self.calls += [name] if name else []
+
+    def restart(self, reason):
+        self.said, self.calls = "", []
+
+    async def flush(self):
+        pass
+
+
+def ask_streamed(listener, model, messages=(HELLO,), **parameters):
+    return asyncio.run(resolve_model(model).stream(messages, RequestParameters(**parameters), listener))

@@ -7,7 +7,16 @@ from collections.abc import Mapping, Sequence
 from pydantic_core import to_json
 
 from agentc_runtime._catalog import ModelFacts
-from agentc_runtime._core.messages import ModelMessage, ModelResponse, SystemPromptPart, ToolCallPart, ToolReturnPart
+from agentc_runtime._core.messages import (
+    ModelMessage,
+    ModelResponse,
+    ResponsePart,
+    SystemPromptPart,
+    TextPart,
+    ThinkingPart,
+    ToolCallPart,
+    ToolReturnPart,
+)
 from agentc_runtime._core.model import Model, RequestParameters, ToolDefinition, Visibility
 from agentc_runtime._http.documents import JsonObject, parse
 
@@ -55,6 +64,13 @@ def arguments_json(call: ToolCallPart) -> str:
 def is_from(model: Model, response: ModelResponse) -> bool:
     """What is signed or encrypted goes back only to the model that it came from, since others refuse it."""
     return response.provider == model.provider and response.model_name == model.name
+
+
+def as_aside(part: ResponsePart) -> ResponsePart:
+    """Text that must not count as output becomes thinking, marked so that it goes back to its model as text."""
+    if not isinstance(part, TextPart):
+        return part
+    return ThinkingPart(part.content, provider_data=(part.provider_data or {}) | {"spoken": True})
 
 
 def wants_one_call(parameters: RequestParameters) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pydantic import JsonValue
 
 from agentc_runtime._core.messages import (
+    CompactionPart,
     FilePart,
     ModelMessage,
     ModelResponse,
@@ -77,7 +78,7 @@ def assistant_blocks(model: Model, response: ModelResponse) -> list[JsonObject]:
 
 def _echo(part: ResponsePart, kept: ProviderData) -> Iterator[JsonObject]:
     match part:
-        case TextPart() if part.content.strip():
+        case TextPart() | ThinkingPart() if (isinstance(part, TextPart) or "spoken" in kept) and part.content.strip():
             yield {"type": "text", "text": part.content} | _only(kept, "citations")
         case ThinkingPart() if "data" in kept:
             yield {"type": "redacted_thinking", "data": kept["data"]}
@@ -98,7 +99,7 @@ def _identifier(text: str) -> str:
 
 
 def _user_blocks(parts: Sequence[RequestPart], reveals: Reveals) -> list[JsonObject]:
-    said = [part for part in parts if not isinstance(part, SystemPromptPart)]
+    said = [part for part in parts if not isinstance(part, SystemPromptPart | CompactionPart)]
     blocks: list[JsonObject] = []
     for part in said:
         if isinstance(part, ToolReturnPart) and (tools := reveals.take(part)):

@@ -26,7 +26,7 @@ class _Messages(HostedModel):
         return body | {"stream": True} if stream else body
 
     def _read(self, reply: JsonObject, parameters: RequestParameters) -> ModelResponse:
-        return read_reply(self, reply)
+        return read_reply(self, reply, is_json=parameters.output_schema is not None)
 
     def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
         return MessageAssembler(sink)

@@ -17,6 +17,7 @@ from agentc_runtime._core.model import Model
 from agentc_runtime._core.usage import Usage
 from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
 from agentc_runtime._http.failures import Failure
+from agentc_runtime._providers.common import as_aside
 
 _FINISH_REASONS: dict[str, FinishReason] = {
     "end_turn": "stop",
@@ -29,13 +30,16 @@ _FINISH_REASONS: dict[str, FinishReason] = {
 _UNFINISHED_ARGUMENTS = "{"
 
 
-def read_reply(model: Model, message: JsonObject) -> ModelResponse:
+def read_reply(model: Model, message: JsonObject, *, is_json: bool = False) -> ModelResponse:
+    """`is_json` is whether the text of the reply has to be one JSON value."""
     if not isinstance(message.get("content"), list):
         raise Failure("sent a reply with no content in it", to_json(message).decode(), transient=True)
     stop_reason = as_text(message.get("stop_reason"))
     finish = _FINISH_REASONS.get(stop_reason)
     # A reply that broke its schema must not be used. With nothing in it, the run asks again.
     parts = _parts([] if stop_reason == "schema_enforcement_failed" else as_objects(message["content"]))
+    if is_json:
+        parts = _with_asides(parts, is_paused=stop_reason == "pause_turn")
     if finish == "length" and parts and isinstance(parts[-1], ToolCallPart):
         # The host closes the JSON of a call that it cut off, which could then pass for a whole one.
         parts[-1] = replace(parts[-1], args=_UNFINISHED_ARGUMENTS)
@@ -63,6 +67,13 @@ def _parts(blocks: list[JsonObject]) -> list[ResponsePart]:
         elif block.get("type") != "text":
             waiting.append(block)
     return [*parts, TextPart("", provider_data={"blocks_before": [*waiting]})] if waiting else parts
+
+
+def _with_asides(parts: list[ResponsePart], *, is_paused: bool) -> list[ResponsePart]:
+    """What the model says on its way to a search is no part of the answer, and would spoil the JSON that follows."""
+    searches = [position for position, part in enumerate(parts) if "blocks_before" in (part.provider_data or {})]
+    start = len(parts) if is_paused else max(searches, default=0)
+    return [*map(as_aside, parts[:start]), *parts[start:]]
 
 
 def _part(block: JsonObject) -> ResponsePart | None:

@@ -26,7 +26,7 @@ def without_loose_ends(turns: list[Turn]) -> list[Turn]:
 
 
 def _call_id(block: JsonObject) -> str:
-    return as_text(block.get("id")) if block.get("type") == "server_tool_use" else ""
+    return as_text(block.get("id")) if as_text(block.get("type")).endswith("_tool_use") else ""
 
 
 def _result_id(block: JsonObject) -> str:

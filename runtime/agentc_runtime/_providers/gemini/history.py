@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from agentc_runtime._core.messages import (
+    CompactionPart,
     FilePart,
     ModelMessage,
     ModelRequest,
@@ -55,7 +56,7 @@ def _request_parts(request: ModelRequest, names: dict[str, str]) -> tuple[list[J
     answers: list[JsonObject] = []
     said: list[JsonObject] = []
     for part in request.parts:
-        if isinstance(part, SystemPromptPart):
+        if isinstance(part, SystemPromptPart | CompactionPart):
             continue
         if isinstance(part, FilePart):
             said.append(_file(part))

@@ -20,6 +20,7 @@ from agentc_runtime._core.model import Model
 from agentc_runtime._core.usage import Usage
 from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
 from agentc_runtime._http.failures import Failure
+from agentc_runtime._providers.common import as_aside
 from agentc_runtime._providers.gemini.runs import SIGNATURE, PartRuns
 
 _BLOCKED = (
@@ -59,7 +60,7 @@ def read_reply(model: Model, reply: JsonObject, *, one_call: bool) -> ModelRespo
         finish, data["blocked"] = "content_filter", blocked
     elif reason in _MISTAKES:
         # What led up to a failed call is no answer. With no text left, the run asks the model again.
-        parts, data["mistake"] = [_as_thinking(part) for part in parts], explanation
+        parts, data["mistake"] = [as_aside(part) for part in parts], explanation
     elif finish == "stop" and any(isinstance(part, ToolCallPart) for part in parts):
         finish = "tool_calls"
     return ModelResponse(
@@ -105,12 +106,6 @@ def _parts(whole_parts: list[JsonObject]) -> tuple[list[ResponsePart], ProviderD
         else:
             others.append(whole)
     return parts, {"after": others} if others else {}
-
-
-def _as_thinking(part: ResponsePart) -> ResponsePart:
-    if not isinstance(part, TextPart):
-        return part
-    return ThinkingPart(part.content, provider_data=(part.provider_data or {}) | {"spoken": True})
 
 
 def _usage(usage: JsonObject) -> Usage:

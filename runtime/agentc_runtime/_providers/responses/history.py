@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from agentc_runtime._catalog import ModelFacts
 from agentc_runtime._core.messages import (
+    CompactionPart,
     FilePart,
     ModelMessage,
     ModelRequest,
@@ -58,7 +59,7 @@ def _without_id(item: JsonObject) -> JsonObject:
 def _request_items(request: ModelRequest, facts: ModelFacts, reveals: Reveals) -> Iterator[JsonObject]:
     content: list[JsonObject] = []
     for part in request.parts:
-        if isinstance(part, SystemPromptPart):
+        if isinstance(part, SystemPromptPart | CompactionPart):
             continue
         if isinstance(part, FilePart):
             content.append(_file(part))
