@@ -161,7 +161,9 @@ def test_what_claude_says_before_a_search_does_not_spoil_a_native_output(server,
     before, after = [text("Let me look."), SEARCH], [FOUND, text('{"n": '), text("6}", citations=[CITED])]
     legs = [message(*before, stop="pause_turn"), message(*after)] if is_paused else [message(*before, *after)]
     server.script(*map(answering, legs))
-    response = ask(CLAUDE, output_schema=SCHEMA, **SEARCHING)
+    listener = Listener()
+    response = ask_streamed(listener, CLAUDE, output_schema=SCHEMA, **SEARCHING)
+    assert response.text.startswith(listener.said)
     assert json.loads(response.text) == {"n": 6}
     assert sent(server, CLAUDE, [HELLO, response, HELLO], **SEARCHING)["messages"][1]["content"] == before + after
 

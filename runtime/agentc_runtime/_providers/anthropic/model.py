@@ -17,6 +17,10 @@ from agentc_runtime._providers.anthropic.stream import MessageAssembler
 from agentc_runtime._providers.hosted import Body, HostedModel
 
 
+def _may_have_asides(parameters: RequestParameters) -> bool:
+    return bool(parameters.native_tools) and parameters.output_schema is not None
+
+
 class _Messages(HostedModel):
     _version = "2023-06-01"
     _hiding = "deferred"
@@ -26,10 +30,11 @@ class _Messages(HostedModel):
         return body | {"stream": True} if stream else body
 
     def _read(self, reply: JsonObject, parameters: RequestParameters) -> ModelResponse:
-        return read_reply(self, reply, is_json=parameters.output_schema is not None)
+        return read_reply(self, reply, is_json=_may_have_asides(parameters))
 
     def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
-        return MessageAssembler(sink)
+        # Only the end of such a reply shows which of its text is the answer.
+        return MessageAssembler(None if _may_have_asides(parameters) else sink)
 
     def _recover(self, body: Body, failure: Failure, parameters: RequestParameters) -> bool:
         return concede(body, failure, parameters)

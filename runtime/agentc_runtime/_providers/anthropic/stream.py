@@ -33,7 +33,7 @@ class _Block:
 
 
 class MessageAssembler(Assembler):
-    def __init__(self, sink: ReplySink) -> None:
+    def __init__(self, sink: ReplySink | None) -> None:
         self._sink = sink
         self._message: JsonObject = {}
         self._usage: JsonObject = {}
@@ -71,7 +71,7 @@ class MessageAssembler(Assembler):
 
     def _start(self, index: int, block: JsonObject) -> None:
         self._blocks[index] = _Block(block)
-        if block.get("type") == "tool_use":
+        if self._sink is not None and block.get("type") == "tool_use":
             self._sink.tool_call(index, "", name=as_text(block.get("name")), call_id=as_text(block.get("id")))
         for name in ("text", "thinking"):
             self._tell(index, name, as_text(block.get(name)))
@@ -88,7 +88,7 @@ class MessageAssembler(Assembler):
             block.citations.append(citation)
 
     def _tell(self, index: int, name: str, piece: str) -> None:
-        if not piece:
+        if self._sink is None or not piece:
             return
         match self._blocks[index].start.get("type"), name:
             case "text", "text":
