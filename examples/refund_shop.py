@@ -30,7 +30,10 @@ class Shop(HTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Shop
+    @property
+    def _orders(self) -> dict[str, Order]:
+        assert isinstance(self.server, Shop)
+        return self.server.orders
 
     def do_GET(self) -> None:
         if order := self._order(r"/orders/(\w+)"):
@@ -49,8 +52,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _order(self, route: str) -> Order | None:
         if self.headers.get("authorization") != f"Bearer {TOKEN}":
             self._reply(HTTPStatus.UNAUTHORIZED, {"error": "The token is wrong."})
-        elif (found := re.fullmatch(route, self.path)) and found[1] in self.server.orders:
-            return self.server.orders[found[1]]
+        elif (found := re.fullmatch(route, self.path)) and found[1] in self._orders:
+            return self._orders[found[1]]
         else:
             self._reply(HTTPStatus.NOT_FOUND, {"error": "There is no such order."})
         return None

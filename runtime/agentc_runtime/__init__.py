@@ -4,6 +4,8 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 from agentc_runtime._agent import Agent
+from agentc_runtime._capabilities.function_tools import function_tool
+from agentc_runtime._core.capability import Capability, Handler, ModelCall, ToolUse
 from agentc_runtime._core.context import RunContext
 from agentc_runtime._core.errors import (
     AgentError,
@@ -17,9 +19,10 @@ from agentc_runtime._core.errors import (
     UsageLimitExceeded,
 )
 from agentc_runtime._core.executor import AgentRun, Result
-from agentc_runtime._core.graph import CallToolsNode, End, ModelRequestNode, UserPromptNode
+from agentc_runtime._core.graph import CallToolsNode, End, ModelRequestNode, NextNode, Node, UserPromptNode
 from agentc_runtime._core.history import dump_messages, load_messages
 from agentc_runtime._core.messages import (
+    CompactionPart,
     FilePart,
     ModelMessage,
     ModelRequest,
@@ -32,8 +35,9 @@ from agentc_runtime._core.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import Model, ModelSettings, ReplySink, RequestParameters, ToolDefinition
+from agentc_runtime._core.model import Model, ModelChoice, ModelSettings, ReplySink, RequestParameters, ToolDefinition
 from agentc_runtime._core.pause import Approve, Decision, Deny, Paused, PendingCall, Return
+from agentc_runtime._core.tools import Tool
 from agentc_runtime._core.usage import Usage
 from agentc_runtime._files import File
 
@@ -65,13 +69,18 @@ __all__ = [
     "AgentRun",
     "Approve",
     "CallToolsNode",
+    "Capability",
+    "CompactionPart",
     "Decision",
     "Deny",
     "End",
     "File",
     "FilePart",
     "FinalResultEvent",
+    "Handler",
     "Model",
+    "ModelCall",
+    "ModelChoice",
     "ModelError",
     "ModelHTTPError",
     "ModelMessage",
@@ -80,6 +89,8 @@ __all__ = [
     "ModelResponse",
     "ModelRetry",
     "ModelSettings",
+    "NextNode",
+    "Node",
     "PartDeltaEvent",
     "PartEndEvent",
     "PartStartEvent",
@@ -99,6 +110,7 @@ __all__ = [
     "SystemPromptPart",
     "TextPart",
     "ThinkingPart",
+    "Tool",
     "ToolCallEvent",
     "ToolCallPart",
     "ToolDefinition",
@@ -106,11 +118,13 @@ __all__ = [
     "ToolFailed",
     "ToolResultEvent",
     "ToolReturnPart",
+    "ToolUse",
     "UnexpectedModelBehavior",
     "Usage",
     "UsageLimitExceeded",
     "UserPromptNode",
     "UserPromptPart",
     "dump_messages",
+    "function_tool",
     "load_messages",
 ]

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from copy import deepcopy
-from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypedDict, Unpack
 
 from pydantic import JsonValue
@@ -12,10 +12,11 @@ from pydantic_core import to_json
 from typing_extensions import TypeVar
 
 from agentc_runtime._core.codec import Codec, InvalidValue
-from agentc_runtime._core.config import AgentConfig, EndStrategy, ModelChoice
+from agentc_runtime._core.config import AgentConfig, EndStrategy
 from agentc_runtime._core.context import Template
 from agentc_runtime._core.decisions import Verdicts, verdicts_on
 from agentc_runtime._core.executor import AgentRun, PauseT_co, Result
+from agentc_runtime._core.hooks import Mount
 from agentc_runtime._core.messages import ModelMessage
 from agentc_runtime._core.model import Model, ModelSettings
 from agentc_runtime._core.output import OutputSpec
@@ -25,6 +26,7 @@ from agentc_runtime._core.state import RunState, Snapshot
 from agentc_runtime._core.tools import Tool
 from agentc_runtime._core.usage import Limits, Retries
 from agentc_runtime._files import File, file_parts, reading_paths
+from agentc_runtime._models import ModelEntry, applicable, choice_of
 from agentc_runtime._tracing import observer_for
 
 if TYPE_CHECKING:
@@ -46,17 +48,6 @@ _DEFAULT_LIMITS = Limits()
 _CONVERSATION_ID = Codec(str)
 _FILES = Codec(list[File])
 _METADATA = Codec(dict[str, JsonValue])
-
-
-@dataclass(frozen=True)
-class ModelEntry:
-    """An entry of a spec's `model` list."""
-
-    id: str
-    _: KW_ONLY
-    settings: ModelSettings = field(default_factory=ModelSettings)
-    base_url: str | None = None
-    api_key_env: str | None = None
 
 
 class ResumeOptions(TypedDict, total=False):
@@ -81,7 +72,7 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
         self,
         *,
         name: str,
-        models: Sequence[ModelEntry],
+        models: Sequence[ModelEntry[DepsT]],
         deps: Codec[DepsT],
         output: OutputSpec[DepsT, OutputT_co],
         description: Template[DepsT] | None = None,
@@ -92,6 +83,7 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
         instructions: Sequence[Template[DepsT]] = (),
         system_prompt: Sequence[Template[DepsT]] = (),
         tools: Sequence[Tool[DepsT]] = (),
+        capabilities: Sequence[Mount[DepsT]] = (),
         end_strategy: EndStrategy = "graceful",
         retries: Retries = _DEFAULT_RETRIES,
         limits: Limits = _DEFAULT_LIMITS,
@@ -99,9 +91,7 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
         has_secrets: bool = False,
     ) -> None:
         self.name = name
-        self._entries = models
-        self._models: list[ModelChoice] = []
-        self._settings = model_settings or ModelSettings()
+        self._first_model = models[0]
         self._deps = deps
         self._input = input
         self._config = AgentConfig(
@@ -113,7 +103,11 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
             instructions=instructions,
             system_prompt=system_prompt,
             output=output,
-            tools={tool.name: tool for tool in tools},
+            choices=partial(applicable, models),
+            choice_of=choice_of,
+            model_settings=model_settings or ModelSettings(),
+            own_tools=tools,
+            capabilities=capabilities,
             end_strategy=end_strategy,
             retries=retries,
             limits=limits,
@@ -221,13 +215,14 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
         options: ResumeOptions,
         caller: Run[object, object] | None,
     ) -> Run[DepsT, OutputT_co]:
+        override = None if (given := options.get("model")) is None else choice_of(given).model
         run = Run(
             self._config,
-            self._choose_models(options.get("model")),
+            override or self._first_model.choice.model,
             state,
             deps=self._validated("deps", self._deps, self._default_deps() if deps is None else deps),
             prompt=prompt,
-            model_override=options.get("model"),
+            model_override=override,
             http_client=options.get("http_client"),
             caller=caller,
         )
@@ -251,24 +246,6 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
             return codec.validate(value)
         except InvalidValue as error:
             raise ValueError(f"Agent '{self.name}' got invalid {what}: {error}") from None
-
-    def _choose_models(self, override: Model | str | None) -> list[ModelChoice]:
-        if isinstance(override, Model):
-            return [ModelChoice(override, self._settings)]
-        if isinstance(override, str):
-            return [self._resolve(ModelEntry(override))]
-        if override is not None:
-            raise TypeError(f"model is a Model or text such as 'ollama:qwen3', not {type(override).__name__}.")
-        if not self._models:
-            self._models = [self._resolve(entry) for entry in self._entries]
-        return self._models
-
-    def _resolve(self, entry: ModelEntry) -> ModelChoice:
-        # Imported here, so that a run on a model of the user's own never loads an HTTP client.
-        from agentc_runtime._providers import resolve_model
-
-        model = resolve_model(entry.id, base_url=entry.base_url, api_key_env=entry.api_key_env)
-        return ModelChoice(model, self._settings | entry.settings)
 
 
 class OptionalDepsAgent(Agent[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
@@ -328,8 +305,9 @@ def _streamed(run: AgentRun[T, P]) -> "StreamedRun[T, Any, P]":
 
 
 async def _finish(run: AgentRun[T, P]) -> Result[T] | P:
-    async for _ in run:
-        pass
+    async with run:
+        async for _ in run:
+            pass
     return run.result
 
 

@@ -85,7 +85,7 @@ def test_messages_survive_storage():
     [
         ('{"version": 2, "messages": [{"kind": "new"}]}', "version 2.*Upgrade"),
         ('{"version": 1, "messages": [{"kind": "request"}]}', r"damaged at messages\.0"),
-        ("[]", "not stored messages"),
+        ("[]", "not a stored history"),
         ("{", "not JSON"),
     ],
 )

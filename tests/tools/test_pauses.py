@@ -198,7 +198,12 @@ def test_a_crafted_history_or_pause_runs_nothing(agent_with, ran):
 
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [("", "JSON"), ("[]", "Expected"), ('{"version": 99}', "Upgrade"), ('{"version": 1, "paused": {}}', "damaged")],
+    [
+        ("", "JSON"),
+        ("[]", "not a stored pause"),
+        ('{"version": 99}', "Upgrade"),
+        ('{"version": 1, "paused": {}}', "damaged"),
+    ],
 )
 def test_what_is_not_a_pause(text, reason):
     with pytest.raises(ValueError, match=reason):

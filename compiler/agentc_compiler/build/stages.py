@@ -24,7 +24,7 @@ def compile_specs(
 
     def finish(checked: CheckedAgent, report: Report) -> None:
         agent = lower_agent(checked)
-        check_fit(agent, checked.spec, report)
+        check_fit(agent, checked, report)
         if not report.error_count:
             modules.append(emit_agent(agent))
 

@@ -3,10 +3,12 @@
 import re
 
 from agentc_compiler.check import codes
+from agentc_compiler.check.capabilities import check_capabilities
+from agentc_compiler.check.capabilities.whole import check_names, check_together
 from agentc_compiler.check.checked import CheckedAgent
 from agentc_compiler.check.environment import check_environment
 from agentc_compiler.check.models import check_models
-from agentc_compiler.check.needs import check_needs
+from agentc_compiler.check.needs import check_bundle_needs, check_needs
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.check.shared import SharedFiles
 from agentc_compiler.check.signatures import Signatures
@@ -28,11 +30,11 @@ def check_agent(spec: AgentSpec, surroundings: Surroundings, shared: SharedFiles
     if not name.strip() or len(name) > _LONGEST_NAME or INVISIBLE.search(name) or "{{" in name:
         message = f"an agent's name is plain text of 1 to {_LONGEST_NAME} characters"
         report.error(codes.INVALID_NAME, spec.span("name"), message, "set 'name' to a short one, such as order-help")
-    check_models(spec, surroundings.project.policy, report)
     check_environment(spec, surroundings.project.policy, report)
     _check_prompt(spec, report)
     signatures = Signatures(spec, shared.imports_of(spec, report), surroundings, report)
     input_, output = signatures.input(spec), signatures.output(spec)
+    check_bundle_needs(spec, signatures)
     declarations = declare_tools(spec, signatures)
     check_needs(declarations, report)
     scopes = Scopes(declarations, input_, surroundings, report)
@@ -45,6 +47,8 @@ def check_agent(spec: AgentSpec, surroundings: Surroundings, shared: SharedFiles
         input=input_,
         output=output,
         tools=check_tools(declarations, scopes, report),
+        models=check_models(spec, scopes),
+        capabilities=check_capabilities(spec.capabilities, scopes),
         description=scopes.template(spec.description),
         prompt=scopes.template(spec.prompt) if spec.has("input") else None,
         instructions=scopes.passages(spec.instructions),
@@ -52,7 +56,9 @@ def check_agent(spec: AgentSpec, surroundings: Surroundings, shared: SharedFiles
         output_prompt=scopes.template(prompted, schema=STRING),
         output_checks=scopes.checks(spec.output_checks, output=output.type),
     )
+    check_names(spec, report)
     if report.error_count == errors:
+        check_together(checked, report)
         _check_input_is_used(checked, report)
     return checked
 

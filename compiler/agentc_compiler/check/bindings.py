@@ -4,7 +4,7 @@ import re
 
 from agentc_compiler.check import codes
 from agentc_compiler.diagnostics import Mistake
-from agentc_compiler.ir.agent import PythonReference
+from agentc_compiler.ir.python import PythonReference
 from agentc_compiler.load.project import Project
 from agentc_compiler.names import is_legal
 from agentc_compiler.nodes import Scalar

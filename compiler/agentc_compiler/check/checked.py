@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from agentc_compiler.check.schemas import ImportedSchema
-from agentc_compiler.ir.agent import Backend, PythonReference
+from agentc_compiler.ir.agent import Backend
+from agentc_compiler.ir.capabilities import BuiltIn, PythonCapability
+from agentc_compiler.ir.python import PythonReference
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.types import Type, TypeTable
 from agentc_compiler.load.agent_spec import AgentSpec
+from agentc_compiler.load.capability_spec import BundleSpec
+from agentc_compiler.load.model_spec import ModelSpec
 from agentc_compiler.load.module_spec import SharedSpec
 from agentc_compiler.load.tool_spec import ToolOptions
 from agentc_compiler.source import Span
@@ -50,6 +54,8 @@ class ToolSignature:
     """Where the author named it, or else its toolset."""
     options: ToolOptions | None
     source: ToolSource
+    bundle: BundleSpec | None
+    deferred: bool
 
     @property
     def description(self) -> str:
@@ -63,6 +69,28 @@ class CheckedTool:
     implementation: Bound | Backend
     checks: list[Compiled | Bound]
     approval: Compiled | bool
+    when: Compiled | None
+    prepare: Bound | None
+
+
+@dataclass(frozen=True)
+class CheckedModel:
+    spec: ModelSpec
+    when: Compiled | None
+
+
+@dataclass(frozen=True)
+class CheckedBundle:
+    spec: BundleSpec
+    description: Compiled | None
+    instructions: list[Compiled]
+    tools: list[str]
+    models: list[CheckedModel]
+    capabilities: "list[CheckedCapability]"
+    when: Compiled | None
+
+
+CheckedCapability: TypeAlias = "BuiltIn | PythonCapability | CheckedBundle | CheckedShared"
 
 
 @dataclass(frozen=True)
@@ -96,6 +124,7 @@ class CheckedModule:
     module: str
     declarations: Declarations
     tools: list[CheckedTool]
+    capabilities: list[CheckedCapability]
 
     @property
     def all_tools(self) -> list[CheckedTool]:
@@ -104,7 +133,12 @@ class CheckedModule:
 
 @dataclass(frozen=True)
 class CheckedShared(CheckedModule):
+    """A shared file, or one of its bundles. That is a module of its own, since it has needs of its own."""
+
     spec: SharedSpec
+    bundles: dict[str, BundleSpec]
+    """Those that a file defines."""
+    bundle_id: str | None = None
 
     @cached_property
     def definitions(self) -> TypeTable:
@@ -114,13 +148,16 @@ class CheckedShared(CheckedModule):
 
     @property
     def path(self) -> str:
-        return self.spec.span().file.path
+        """What messages call it. No other has the same."""
+        file = self.spec.span().file.path
+        return file if self.bundle_id is None else f"the bundle '{self.bundle_id}' of {file}"
 
 
 @dataclass(frozen=True)
 class CheckedAgent(CheckedModule):
     spec: AgentSpec
     name: str
+    models: list[CheckedModel]
     input: Typed | None
     output: Typed
     description: Compiled | None

@@ -4,11 +4,14 @@ import re
 from urllib.parse import urlsplit
 
 from agentc_compiler.check import codes
+from agentc_compiler.check.checked import CheckedModel
 from agentc_compiler.check.environment import check_variable
+from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.diagnostics.wording import suggestion
 from agentc_compiler.load.agent_spec import AgentSpec
-from agentc_compiler.load.codes import INVALID_VALUE, NEEDS_QUOTES, NOT_ALLOWED
+from agentc_compiler.load.capability_spec import BundleSpec
+from agentc_compiler.load.codes import INVALID_VALUE, MISSING_KEY, NEEDS_QUOTES, NOT_ALLOWED
 from agentc_compiler.load.model_spec import ModelSpec
 from agentc_compiler.load.policy import Policy
 from agentc_compiler.nodes import Scalar
@@ -18,7 +21,11 @@ _PROVIDER_BY_PREFIX = {"gpt": "openai", "claude": "anthropic", "gemini": "google
 _OTHER_NAMES = {"gemini": "google", "google-gla": "google", "claude": "anthropic", "openai-responses": "openai"}
 
 
-def check_models(spec: AgentSpec, policy: Policy, report: Report) -> None:
+def check_models(spec: AgentSpec | BundleSpec, scopes: Scopes) -> list[CheckedModel]:
+    policy, report = scopes.project.policy, scopes.report
+    if isinstance(spec, AgentSpec) and spec.model and all(entry.has("when") for entry in spec.model):
+        message = "if no model's 'when' holds, the run fails"
+        report.warning(MISSING_KEY, spec.model[-1].key_span("when"), message, "remove the last entry's 'when'")
     if spec.model == []:
         report.error(INVALID_VALUE, spec.span("model"), "the list names no model", "add one, as provider:name")
     for settings in [spec.model_settings, *(entry.settings for entry in spec.model or ())]:
@@ -39,6 +46,7 @@ def check_models(spec: AgentSpec, policy: Policy, report: Report) -> None:
             _check_allowed(entry, policy, report)
         if entry.api_key_env:
             check_variable(entry.api_key_env, "api_key_env", policy, report)
+    return [CheckedModel(entry, scopes.condition(entry.when) if entry.when else None) for entry in spec.model or ()]
 
 
 def _check_allowed(entry: ModelSpec, policy: Policy, report: Report) -> None:

@@ -1,9 +1,10 @@
-"""The deps that a shared file needs of each agent that imports it."""
+"""The deps that a shared file or a bundle needs of each agent that uses it."""
 
 from dataclasses import dataclass, field
 
 from agentc_compiler.check import codes
 from agentc_compiler.check.checked import Declarations
+from agentc_compiler.check.signatures import Signatures
 from agentc_compiler.check.templates.kinds import fields
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.types import (
@@ -24,40 +25,55 @@ from agentc_compiler.ir.types import (
     describe,
     reachable,
 )
-from agentc_compiler.load.module_spec import SharedSpec
+from agentc_compiler.load.capability_spec import BundleSpec, inline_bundles
+from agentc_compiler.load.module_spec import ModuleSpec, SharedSpec
 
 _WIDER = {"url": "string", "email": "string", "integer": "number"}
 _KINDS = {str: ("string",), bool: ("boolean",), int: ("integer", "number"), float: ("number",)}
 
 
-def check_needs_can_be_met(spec: SharedSpec, report: Report) -> None:
+def check_needs_can_be_met(spec: SharedSpec | BundleSpec, report: Report) -> None:
     for _, dep in spec.deps or ():
         for key in ("default", "env"):
             if dep and getattr(dep, key):
-                message = "a shared file only says which deps it needs"
+                message = "a shared file or bundle only says which deps it needs"
                 report.error(codes.MISPLACED_KEY, dep.key_span(key), message, f"give '{key}' in each agent")
         if dep and dep.fields is not None:
             message = "an agent could not name this object's type"
             report.error(codes.MISPLACED_KEY, dep.key_span("fields"), message, "define it under 'types', by name")
 
 
-def check_needs(agent: Declarations, report: Report) -> None:
-    offered = _deps(agent)
-    if offered is None:
-        return
-    for shared, span in agent.imports.files:
-        for name, needed in (_deps(shared.declarations) or {}).items():
-            if UNKNOWN in reachable([needed.type], shared.declarations.table):
-                continue
-            given, words = offered.get(name), describe(needed.type, shared.declarations.table)
-            if given is None:
-                message, help = f"{shared.path} needs the dep '{name}'", f"add '{name}: {words}' under 'deps'"
-            elif not Fit(agent.table, agent.table).holds(given.type, needed.type):
-                message = f"{shared.path} needs the dep '{name}' to be {words}, within the same limits"
-                help = f"define it as that file does; here it is {describe(given.type, agent.table)}"
-            else:
-                continue
-            report.error(codes.UNMET_NEED, span, message, help)
+def check_needs(user: Declarations, report: Report, *, bundles_only: bool = False) -> None:
+    offered = _deps(user)
+    for shared, span in user.imports.files:
+        if offered is not None and (shared.bundle_id or not bundles_only):
+            for name, needed in (_deps(shared.declarations) or {}).items():
+                if problem := _unmet(needed, shared.declarations.table, offered.get(name), user.table):
+                    report.error(codes.UNMET_NEED, span, f"{shared.path} {problem[0]}", problem[1])
+
+
+def check_bundle_needs(spec: ModuleSpec, signatures: Signatures) -> None:
+    offered, table = signatures.deps_fields(), signatures.definitions.table
+    for bundle in inline_bundles(spec.capabilities):
+        check_needs_can_be_met(bundle, signatures.report)
+        if bundle.deps and offered is not None:
+            needs = signatures.needs(bundle.deps)
+            for key, _ in bundle.deps:
+                if problem := _unmet(needs[key.text], table, offered.get(key.text), table):
+                    signatures.report.error(codes.UNMET_NEED, key.span, f"this bundle {problem[0]}", problem[1])
+
+
+def _unmet(needed: Field, its_table: TypeTable, given: Field | None, table: TypeTable) -> tuple[str, str] | None:
+    """The end of a message, and the fix."""
+    if UNKNOWN in reachable([needed.type], its_table):
+        return None
+    name, words = needed.name, describe(needed.type, its_table)
+    if given is None:
+        return f"needs the dep '{name}'", f"add '{name}: {words}' under 'deps'"
+    if Fit(table, table).holds(given.type, needed.type):
+        return None
+    help = f"define the two alike; here it is {describe(given.type, table)}"
+    return f"needs the dep '{name}' to be {words}, within the same limits", help
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,8 @@ from agentc_compiler.ir.types import (
     Primitive,
     Type,
 )
-from agentc_compiler.load.agent_spec import FileSpec
 from agentc_compiler.load.codes import MISSING_KEY
+from agentc_compiler.load.passage_spec import FileSpec
 from agentc_compiler.load.tool_spec import CheckSpec
 from agentc_compiler.nodes import Scalar
 from agentc_compiler.source import Span

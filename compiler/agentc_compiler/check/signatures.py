@@ -6,6 +6,7 @@ from agentc_compiler.check.checked import Declarations, Imports, ToolSignature, 
 from agentc_compiler.check.definitions import Definitions
 from agentc_compiler.check.schemas import import_schema
 from agentc_compiler.check.surroundings import Surroundings
+from agentc_compiler.check.templates.kinds import fields as fields_of
 from agentc_compiler.check.type_uses import TypeUse, check_places, check_uses, endless_types
 from agentc_compiler.check.types import TypeResolver
 from agentc_compiler.diagnostics import Mistake, Report
@@ -13,6 +14,7 @@ from agentc_compiler.ir.types import (
     STRING,
     UNKNOWN,
     AliasDefinition,
+    Field,
     Named,
     reachable,
     tagged_members,
@@ -67,6 +69,17 @@ class Signatures:
         type_ = self._types.type_of(spec.returns, (tool, "result"))
         self._types.uses.append(TypeUse(type_, spec.returns, spec.span("returns")))
         return self._edge("returns", Typed(type_))
+
+    def deps_fields(self) -> dict[str, Field] | None:
+        return fields_of(self._deps.type, self._table) if isinstance(self._deps.type, Named) else None
+
+    def needs(self, fields: Entries[FieldSpec]) -> dict[str, Field]:
+        """The deps that a bundle lists. They become no class."""
+        named = self._types.fields(self.definitions.reserve("Needs"), fields, "forbid", live=True)
+        self._uses_by_key.append(("deps", self._types.take_uses()))
+        found = fields_of(named, self._table)
+        del self._table[named.name]
+        return found
 
     def finish(self, tools: list[ToolSignature], *, tools_known: bool) -> Declarations:
         if not tools_known:

@@ -13,7 +13,7 @@ from agentc_compiler.check.definitions import Definitions
 from agentc_compiler.check.type_uses import TypeUse
 from agentc_compiler.check.type_words import RESERVED_WORDS, parse_type
 from agentc_compiler.diagnostics import Mistake, Report
-from agentc_compiler.ir.agent import PythonReference
+from agentc_compiler.ir.python import PythonReference
 from agentc_compiler.ir.types import (
     NULL,
     UNKNOWN,

@@ -1,24 +1,25 @@
 """One agent's module."""
 
 from agentc_compiler.emit import functions
+from agentc_compiler.emit.capabilities import CapabilityWriter, models
 from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.tools import ToolWriter
 from agentc_compiler.emit.writer import ModuleWriter, call, items, value
-from agentc_compiler.ir.agent import Agent, ModelEntry, Output, OutputOption
+from agentc_compiler.ir.agent import Agent, Output, OutputOption
 from agentc_compiler.ir.types import SECRET, Named, reachable
 from agentc_compiler.literals import literal
 
 
 def emit_agent(agent: Agent) -> EmittedModule:
     module = ModuleWriter(agent)
-    models = module.models()
+    classes = module.models()
     base = module.runtime("Agent" if agent.needs_deps else "OptionalDepsAgent")
     prompt_type = "Input" if agent.input else "str"
     pause_type = module.runtime("Paused") if agent.can_pause else module.namespace.use("typing", "Never")
     arguments = f"Deps, Output, {prompt_type}, {module.annotation(agent.partial_output)}, {pause_type}"
     module.blocks.append(f"agent: {base}[{arguments}] = {_construction(module, base, agent)}")
     description = agent.description.source.strip() if agent.description else f"The {agent.name} agent."
-    return module.finish(description, models, "agent")
+    return module.finish(description, classes, "agent")
 
 
 def _construction(module: ModuleWriter, base: str, agent: Agent) -> str:
@@ -28,7 +29,7 @@ def _construction(module: ModuleWriter, base: str, agent: Agent) -> str:
         name=literal(agent.name),
         description=functions.template(module, "description", agent.description),
         metadata=value(agent.metadata),
-        models=items([_model(module, entry) for entry in agent.models]),
+        models=models(module, "model", agent.models),
         model_settings=value(agent.model_settings),
         deps=module.codec("deps", agent.deps),
         input=module.codec("input", agent.input) if agent.input else None,
@@ -36,6 +37,7 @@ def _construction(module: ModuleWriter, base: str, agent: Agent) -> str:
         instructions=functions.templates(module, "instructions", agent.instructions),
         system_prompt=functions.templates(module, "system_prompt", agent.system_prompt),
         tools=items([*tools.imported(), *tools.own()]),
+        capabilities=_capabilities(CapabilityWriter(module, tools), agent),
         output=_output(module, agent.output),
         end_strategy=literal(agent.end_strategy),
         retries=call(module.runtime("Retries"), **{name: literal(n) for name, n in agent.retries.items()}),
@@ -47,14 +49,9 @@ def _construction(module: ModuleWriter, base: str, agent: Agent) -> str:
     return source
 
 
-def _model(module: ModuleWriter, entry: ModelEntry) -> str:
-    return call(
-        module.runtime("ModelEntry"),
-        literal(entry.id),
-        settings=value(entry.settings),
-        base_url=value(entry.base_url),
-        api_key_env=value(entry.api_key_env),
-    )
+def _capabilities(writer: CapabilityWriter, agent: Agent) -> str | None:
+    listed = writer.listed(agent.capabilities)
+    return listed and call(writer.runtime("mounted"), listed)
 
 
 def _output(module: ModuleWriter, output: Output) -> str:

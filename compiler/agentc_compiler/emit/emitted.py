@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agentc_compiler.ir.agent import Function, Module
+from agentc_compiler.ir.capabilities import PythonCapability
 
 
 @dataclass(frozen=True)
@@ -12,3 +13,4 @@ class EmittedModule:
     """From the generated package. A module is one file, so that it can be replaced in one step."""
     text: str
     loaders: dict[str, Function]
+    makers: dict[str, PythonCapability]

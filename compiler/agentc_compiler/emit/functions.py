@@ -33,6 +33,10 @@ def templates(module: ModuleWriter, name: str, codes: Sequence[Compiled]) -> str
     return items([source for source in sources if source])
 
 
+def condition(module: ModuleWriter, name: str, code: Compiled | None) -> str | None:
+    return compiled_function(module, name, code, "bool") if code else None
+
+
 def checks(module: ModuleWriter, name: str, checks: Sequence[Check], subject: str, type_: Type) -> str | None:
     sources = []
     for index, check in enumerate(checks):

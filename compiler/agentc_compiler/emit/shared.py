@@ -2,6 +2,7 @@
 
 from pathlib import PurePosixPath
 
+from agentc_compiler.emit.capabilities import SHARED_CAPABILITIES, CapabilityWriter
 from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.functions import FUNCTIONS
 from agentc_compiler.emit.tools import SHARED_TOOLS, ToolWriter
@@ -26,5 +27,10 @@ def emit_shared(shared: Module) -> EmittedModule:
     tools = ToolWriter(module, shared)
     if own := tools.own():
         module.blocks.append(f"{SHARED_TOOLS}: list[{module.runtime('Tool')}[Deps]] = {bracketed('[', own, ']')}")
+    writer = CapabilityWriter(module, tools)
+    if bundle := writer.listed(shared.capabilities):
+        module.blocks.append(f"{SHARED_CAPABILITIES}: list[{writer.runtime('Entry')}[Deps]] = {bundle}")
     tools.write_calls()
-    return module.finish(f"What agents import from {PurePosixPath(shared.span.file.path).name}.", models)
+    return module.finish(
+        f"{'A bundle' if bundle else 'What agents import'} from {PurePosixPath(shared.span.file.path).name}.", models
+    )

@@ -1,5 +1,7 @@
 """An agent's tools, and the record of their calls."""
 
+from collections.abc import Collection
+
 from agentc_compiler.emit import functions
 from agentc_compiler.emit.http import http_runner
 from agentc_compiler.emit.mcp import mcp_runner
@@ -7,12 +9,14 @@ from agentc_compiler.emit.openapi import operation_runner
 from agentc_compiler.emit.sub_agent import sub_agent_runner
 from agentc_compiler.emit.writer import ModuleWriter, call, value
 from agentc_compiler.ir.agent import External, Function, Module, Shape, Tool
+from agentc_compiler.ir.capabilities import Bundle, all_capabilities
 from agentc_compiler.ir.fingerprint import fingerprint
 from agentc_compiler.ir.http import HttpCall
 from agentc_compiler.ir.mcp import McpCall
 from agentc_compiler.ir.openapi import OperationCall
 from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.types import JSON
+from agentc_compiler.literals import literal
 from agentc_compiler.rendering import render_macro
 
 SHARED_TOOLS = "tools"
@@ -25,11 +29,17 @@ class ToolWriter:
         self._codecs: dict[str, tuple[str, str | None]] = {}
 
     def own(self) -> list[str]:
-        return [self._tool(tool) for tool in self._owner.tools]
+        """Those outside bundles."""
+        bundles = (each for each in all_capabilities(self._owner.capabilities) if isinstance(each, Bundle))
+        bundled = {name for bundle in bundles for name in bundle.tools}
+        return [self._tool(tool) for tool in self._owner.tools if tool.name not in bundled]
+
+    def named(self, names: Collection[str]) -> list[str]:
+        return [self._tool(tool) for tool in self._owner.tools if tool.name in names]
 
     def imported(self) -> list[str]:
         use = self._module.namespace.use
-        modules = (imported.module for imported in self._owner.imports if imported.tools)
+        modules = (imported.module for imported in self._owner.imports if imported.tools and not imported.is_bundle)
         return [f"*{use(f'..{module}', SHARED_TOOLS, f'{module}_tools')}" for module in modules]
 
     def _tool(self, tool: Tool) -> str:
@@ -46,6 +56,11 @@ class ToolWriter:
             run=self._runner(tool, args),
             checks=functions.checks(module, f"check_{name}", tool.checks, "args", tool.args.type),
             approval=self._approval(tool),
+            when=functions.condition(module, f"{name}_is_offered", tool.when),
+            prepare=self._prepare(tool),
+            strict=None if tool.strict is None else literal(tool.strict),
+            metadata=value(tool.metadata),
+            defer_loading=value(tool.defer_loading),
             fingerprint=value(fingerprint(tool) if tool.can_pause else None),
             retries=value(tool.retries),
             timeout=value(tool.timeout),
@@ -69,6 +84,12 @@ class ToolWriter:
                 return sub_agent_runner(module, tool, sub_agent, args_codec)
             case External():
                 return call(module.runtime("External"))
+
+    def _prepare(self, tool: Tool) -> str | None:
+        if tool.prepare is None:
+            return None
+        load = functions.loader(self._module, f"prepare_{tool.python_name}", tool.prepare)
+        return call(self._module.runtime("UserFunction"), load)
 
     def _approval(self, tool: Tool) -> str | None:
         if isinstance(tool.approval, bool):

@@ -8,12 +8,13 @@ from agentc_compiler.emit.header import header
 from agentc_compiler.emit.models import Hints, annotation, emit_models, stand_in_aliases, validating_annotation
 from agentc_compiler.emit.namespace import Namespace
 from agentc_compiler.ir.agent import Function, Module, Shape
+from agentc_compiler.ir.capabilities import PythonCapability
 from agentc_compiler.ir.mcp import Server
 from agentc_compiler.ir.types import JsonObject, Named, ObjectDefinition, Type
 from agentc_compiler.literals import bracketed, docstring, literal
 from agentc_compiler.rendering import render
 
-_FIXED_NAMES = ("_Calls", "_calls", "agent", "filters", "tools")
+_FIXED_NAMES = ("_Calls", "_calls", "agent", "capabilities", "filters", "tools")
 
 
 class ModuleWriter:
@@ -28,6 +29,7 @@ class ModuleWriter:
         """The user's functions, by the name of the generated function that imports each."""
         self.servers: dict[Server, str] = {}
         """The function that gives each MCP server."""
+        self.makers: dict[str, PythonCapability] = {}
         self.uses_calls = False
         self._stand_ins_written: set[str] = set()
 
@@ -51,7 +53,9 @@ class ModuleWriter:
             exports=literal(sorted([*self.table, *exports], key=_export_order)),
             blocks=[block for block in [models, *stand_ins, *self.blocks] if block],
         )
-        return EmittedModule(self._source, path, header(path, self._source.span.file.path) + text, self.loaders)
+        return EmittedModule(
+            self._source, path, header(path, self._source.span.file.path) + text, self.loaders, self.makers
+        )
 
     def runtime(self, name: str) -> str:
         return f"{self.namespace.use('agentc_runtime', 'compiled', 'rt')}.{name}"

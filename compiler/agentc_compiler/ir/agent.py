@@ -3,20 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from agentc_compiler.ir.capabilities import Capability, ModelEntry
 from agentc_compiler.ir.http import Address, HttpCall
 from agentc_compiler.ir.mcp import McpCall
 from agentc_compiler.ir.openapi import OperationCall
+from agentc_compiler.ir.python import PythonReference
 from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.types import JSON, JsonObject, ObjectDefinition, Type, TypeTable
 from agentc_compiler.source import Span
-
-
-@dataclass(frozen=True)
-class PythonReference:
-    module: str
-    name: str
-    span: Span = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -73,6 +68,11 @@ class Tool:
     timeout: float | None
     sequential: bool
     approval: Compiled | bool
+    when: Compiled | None
+    prepare: Function | None
+    strict: bool | None
+    metadata: JsonObject
+    defer_loading: bool
     span: Span = field(compare=False)
 
     @property
@@ -115,25 +115,19 @@ class Output:
 
 
 @dataclass(frozen=True)
-class ModelEntry:
-    id: str
-    settings: JsonObject
-    base_url: str | None
-    api_key_env: str | None
-
-
-@dataclass(frozen=True)
 class Import:
     """What a module takes from a shared one."""
 
     module: str
     types: tuple[str, ...]
     tools: tuple[Tool, ...]
+    is_bundle: bool
+    """Then its tools come with the bundle, and not with the import."""
 
 
 @dataclass(frozen=True)
 class Module:
-    """An agent, or a shared file. In a shared file, the definition `Deps` is what it needs of its users' deps."""
+    """An agent, a shared file or a shared bundle. In the last two, `Deps` is what it needs of its users' deps."""
 
     module: str
     span: Span = field(compare=False)
@@ -144,7 +138,8 @@ class Module:
     classes: tuple[PythonReference, ...]
     """Those of live objects in deps."""
     tools: tuple[Tool, ...]
-    """Without the imported ones."""
+    """With those of inline bundles, and without the imported ones."""
+    capabilities: tuple[Capability, ...]
 
     @property
     def deps_definition(self) -> ObjectDefinition:

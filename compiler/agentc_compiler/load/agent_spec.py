@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 from agentc_compiler.load.field_spec import FieldSpec, TypeOrFields
 from agentc_compiler.load.model_spec import ModelSpec, SettingsSpec
 from agentc_compiler.load.module_spec import ModuleSpec
+from agentc_compiler.load.passage_spec import Passage
 from agentc_compiler.load.sections import Entries, Section, key, read_section
 from agentc_compiler.load.tool_spec import CheckSpec
 from agentc_compiler.load.values import (
-    TEXT_SCHEMA,
     Anything,
     Count,
     Duration,
@@ -21,22 +21,12 @@ from agentc_compiler.load.values import (
     Reading,
     Text,
     one_of,
-    read_prose,
 )
 from agentc_compiler.names import legal_name
-from agentc_compiler.nodes import Mapping, Node, Scalar
+from agentc_compiler.nodes import Mapping, Node
 
 EndStrategy = Literal["early", "graceful", "exhaustive"]
 OutputMode = Literal["auto", "tool", "native", "prompted"]
-
-
-class FileSpec(Section):
-    """A template in a file of its own."""
-
-    required = {"file": "_instructions.md"}
-    habits = {"path": "file", "include": "file"}
-
-    file: Text | None = key("The file's path, from the folder of this spec.")
 
 
 class PromptedSpec(Section):
@@ -70,20 +60,13 @@ class LimitsSpec(Section):
     duration: Duration | None = key("How long the run may take.")
 
 
-def _read_passage(node: Node, reading: Reading) -> Scalar | FileSpec | None:
-    if isinstance(node, Mapping) and any(FileSpec.guess(name) for name in node.keys):
-        return read_section(FileSpec, node, reading.report, reading.key)
-    return read_prose(node, reading)
-
-
 def _read_output_mode(node: Node, reading: Reading) -> object:
     if isinstance(node, Mapping):
         return read_section(PromptedSpec, node, reading.report, reading.key)
     return one_of(OutputMode).read(node, reading)
 
 
-Passage = Annotated[Scalar | FileSpec | None, Reader(_read_passage, TEXT_SCHEMA, FileSpec)]
-_Mode = Annotated[OutputMode | PromptedSpec, Reader(_read_output_mode, one_of(OutputMode).json_schema, PromptedSpec)]
+_Mode = Annotated[OutputMode | PromptedSpec, Reader(_read_output_mode, one_of(OutputMode).json_schema, (PromptedSpec,))]
 
 
 class AgentSpec(ModuleSpec):
@@ -113,7 +96,7 @@ class AgentSpec(ModuleSpec):
         "api_key": "keep the key in the provider's environment variable, such as OPENAI_API_KEY, and remove this line",
         "output_retries": "write 'retries: {output: 3}'",
     }
-    unsupported = ModuleSpec.unsupported | {"tests"}
+    unsupported = frozenset({"tests"})
     how_to_start = "start with a line such as 'model: ollama:llama3.2'; to skip the file, start its name with _"
 
     name: Text | None = key("The agent's name. The default is the file's.")

@@ -43,7 +43,7 @@ class _Writer:
             return {"type": "object", "additionalProperties": self._value(arguments[0])}
         if origin is Annotated and isinstance(reader := arguments[1], Reader):
             schema = reader.json_schema
-            return {"anyOf": [schema, self._value(reader.or_section)]} if reader.or_section else schema
+            return {"anyOf": [schema, *map(self._value, reader.or_sections)]} if reader.or_sections else schema
         if origin is Annotated:  # A list, or its only item.
             item = self._value(get_args(arguments[0])[0])
             return {"anyOf": [{"type": "array", "items": item}, item]}

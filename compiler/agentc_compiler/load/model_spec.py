@@ -2,6 +2,8 @@
 
 from typing import Annotated, Literal
 
+from pydantic import JsonValue
+
 from agentc_compiler.load.sections import Section, key
 from agentc_compiler.load.values import Duration, Flag, Items, JsonObject, Positive, Text, number, one_of
 
@@ -29,6 +31,9 @@ class SettingsSpec(Section):
     cache: Flag | None = key("Whether to ask the provider to cache the start of the prompt.")
     extra_body: JsonObject | None = key("Further fields for the provider's request, sent as they are.")
 
+    def plain(self) -> dict[str, JsonValue]:
+        return self.given() | ({} if self.stop is None else {"stop": [stop.text for stop in self.stop]})
+
 
 class ModelSpec(Section):
     """A model, as provider:name."""
@@ -40,9 +45,9 @@ class ModelSpec(Section):
         **dict.fromkeys(SettingsSpec.model_fields, "move it under 'settings'"),
         "provider": "put it in the name, as in 'name: openai:gpt-4.1'",
     }
-    unsupported = frozenset({"when"})
 
     name: Text | None = key("The provider and the model's name, as provider:name.")
+    when: Text | None = key("An expression, judged before each request. While it is false, this model is passed over.")
     settings: SettingsSpec | None = key("Settings for this model alone, over model_settings.")
     base_url: Text | None = key("The address of the server, in place of the provider's own.")
     api_key_env: Text | None = key("The name of the environment variable that holds the key.")

@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar
 
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.load import codes
+from agentc_compiler.load.capability_spec import CapabilityEntry
 from agentc_compiler.load.field_spec import FieldSpec
 from agentc_compiler.load.sections import Entries, Section, key
 from agentc_compiler.load.tool_spec import ToolSpec
@@ -24,16 +25,20 @@ def _read_version(node: Node, reading: Reading) -> int:
 class ModuleSpec(Section):
     """A file that becomes a Python module."""
 
-    unsupported = frozenset({"capabilities"})
     how_to_start: ClassVar[str]
 
     spec: Annotated[int, Reader(_read_version, {"const": _LANGUAGE_VERSION})] | None = key("The language's version.")
-    imports: Items[Text] | None = key("The paths of shared files, whose types and tools become available here.")
+    imports: Items[Text] | None = key(
+        "The paths of shared files, whose types, tools and bundles become available here."
+    )
     types: Entries[FieldSpec] | None = key("Named types, which may refer to each other and to themselves.")
     deps: Entries[FieldSpec] | None = key("The fields that the application supplies for a run.")
     tools: Entries[ToolSpec] | None = key("What the model can call, by name.")
     toolsets: Entries[ToolsetSpec] | None = key(
         "Tools from OpenAPI documents and MCP servers, by a name for each source."
+    )
+    capabilities: Items[CapabilityEntry] | None = key(
+        "Built-ins, bundles and Python classes. A shared file only defines bundles, which agents then name."
     )
 
     @classmethod

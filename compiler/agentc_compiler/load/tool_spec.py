@@ -5,7 +5,19 @@ from agentc_compiler.load import codes
 from agentc_compiler.load.field_spec import FieldSpec, TypeOrFields
 from agentc_compiler.load.http_spec import HttpSpec
 from agentc_compiler.load.sections import Entries, Section, key
-from agentc_compiler.load.values import Anything, Count, Duration, FixedProse, Flag, Items, Pairs, Prose, Reading, Text
+from agentc_compiler.load.values import (
+    Anything,
+    Count,
+    Duration,
+    FixedProse,
+    Flag,
+    Items,
+    JsonObject,
+    Pairs,
+    Prose,
+    Reading,
+    Text,
+)
 from agentc_compiler.nodes import Mapping, Node, Scalar
 
 IMPLEMENTATIONS = ("python", "http", "agent", "external")
@@ -34,7 +46,6 @@ class ToolOptions(Section):
     """What can be said of any tool, wherever it comes from."""
 
     habits = {"requires_approval": "approval", "confirm": "approval"}
-    unsupported = frozenset({"strict", "metadata", "include_return_schema", "when", "prepare", "defer_loading"})
 
     description: FixedProse | None = key("What the tool does and when to use it. The model reads this.")
     checks: Items[CheckSpec] | None = key("Checks on args, made before the tool runs.")
@@ -42,6 +53,12 @@ class ToolOptions(Section):
     retries: Count | None = key("How often in a row the model may get this tool wrong, in place of retries.tools.")
     timeout: Duration | None = key("How long a call may take, in place of tool_timeout.")
     sequential: Flag | None = key("Whether a call waits for earlier calls and holds back later ones.")
+    when: Text | None = key("An expression, judged before each request. The tool is offered only while it holds.")
+    prepare: Text | None = key("A function that edits or omits the tool's definition each step, as module:function.")
+    strict: Flag | None = key("Whether the provider holds arguments to the schema. By default it does where it can.")
+    metadata: JsonObject | None = key("Values of your own, which 'prepare' and hooks see. The model does not.")
+    include_return_schema: Flag | None = key("Whether the model is told what 'returns' says.")
+    defer_loading: Flag | None = key("Whether the tool is hidden until the model finds it with search_tools.")
 
     @classmethod
     def check_entries(cls, group: Mapping, reading: Reading) -> None:

@@ -3,7 +3,7 @@
 from agentc_compiler.load.mcp_spec import McpSpec
 from agentc_compiler.load.sections import Entries, Section, key
 from agentc_compiler.load.tool_spec import ToolOptions
-from agentc_compiler.load.values import Items, Pairs, Text
+from agentc_compiler.load.values import Flag, Items, Pairs, Text
 
 
 class ToolsetSpec(Section):
@@ -13,7 +13,9 @@ class ToolsetSpec(Section):
     habits = {"only": "include", "allowed_tools": "include", "operations": "include", "spec": "openapi"}
     advice = {
         **dict.fromkeys(("command", "args", "env"), "move it under 'mcp'"),
-        **dict.fromkeys(ToolOptions.model_fields, "move it under 'tools', below the name of a tool"),
+        **dict.fromkeys(
+            ToolOptions.model_fields.keys() - {"defer_loading"}, "move it under 'tools', below the name of a tool"
+        ),
     }
 
     openapi: Text | None = key("The path of an OpenAPI 3.0 or 3.1 document.")
@@ -23,4 +25,5 @@ class ToolsetSpec(Section):
     include: Items[Text] | None = key("The tools to offer. The default is all of them.")
     exclude: Items[Text] | None = key("Tools to leave out.")
     prefix: Text | None = key("What to put in front of each tool's name.")
+    defer_loading: Flag | None = key("Whether its tools are hidden until the model finds them with search_tools.")
     tools: Entries[ToolOptions] | None = key("Options such as approval, by a tool's name without the prefix.")

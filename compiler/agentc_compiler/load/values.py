@@ -39,8 +39,8 @@ class Reader:
 
     read: Callable[[Node, Reading], object]
     json_schema: dict[str, JsonValue] = field(compare=False)
-    or_section: type | None = None
-    """A group of keys that may stand in its place."""
+    or_sections: tuple[type, ...] = ()
+    """Groups of keys that may stand in its place."""
 
     def __get_pydantic_core_schema__(self, source: object, handler: GetCoreSchemaHandler) -> CoreSchema:
         return core_schema.with_info_plain_validator_function(lambda node, info: self.read(node, reading_of(info)))

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from agentc_compiler.check.checked import CheckedAgent
 from agentc_compiler.ir import agent as ir
-from agentc_compiler.ir.types import STRING, JsonObject, Named
-from agentc_compiler.load.model_spec import ModelSpec, SettingsSpec
+from agentc_compiler.ir.capabilities import BuiltIn, Capability, all_capabilities
+from agentc_compiler.ir.types import STRING, Named
+from agentc_compiler.lower.capabilities import lower_model, lower_settings
 from agentc_compiler.lower.module import lower_checks, lower_module
 from agentc_compiler.lower.partial import PartialTypes
 from agentc_compiler.lower.schemas import output_options, shape, tagged_schema
@@ -19,12 +20,14 @@ def lower_agent(checked: CheckedAgent) -> ir.Agent:
     module = lower_module(checked, spec)
     partial = PartialTypes(module.types, reserved=(tool.python_name for tool in module.all_tools))
     return ir.Agent(
-        **vars(replace(module, types={**module.types, **partial.definitions()})),
+        **vars(
+            replace(module, types={**module.types, **partial.definitions()}, capabilities=_with_tool_search(module))
+        ),
         name=checked.name,
         description=checked.description,
         metadata=spec.metadata or {},
-        models=tuple(map(_model, spec.model or ())),
-        model_settings=_settings(spec.model_settings),
+        models=tuple(map(lower_model, checked.models)),
+        model_settings=lower_settings(spec.model_settings),
         deps=shape(checked.declarations.deps, "forbid"),
         input=shape(checked.input, "forbid") if checked.input else None,
         prompt=checked.prompt,
@@ -39,21 +42,14 @@ def lower_agent(checked: CheckedAgent) -> ir.Agent:
     )
 
 
-def _model(spec: ModelSpec) -> ir.ModelEntry:
-    assert spec.name
-    return ir.ModelEntry(
-        id=spec.name.text,
-        settings=_settings(spec.settings),
-        base_url=spec.base_url.text if spec.base_url else None,
-        api_key_env=spec.api_key_env.text if spec.api_key_env else None,
+def _with_tool_search(module: ir.Module) -> tuple[Capability, ...]:
+    """Without it, a deferred tool could never be called."""
+    has_one = any(
+        isinstance(each, BuiltIn) and each.name == "tool_search" for each in all_capabilities(module.capabilities)
     )
-
-
-def _settings(spec: SettingsSpec | None) -> JsonObject:
-    settings: JsonObject = spec.given() if spec else {}
-    if spec and spec.stop is not None:
-        settings["stop"] = [stop.text for stop in spec.stop]
-    return settings
+    if has_one or not any(tool.defer_loading for tool in module.all_tools):
+        return module.capabilities
+    return (*module.capabilities, BuiltIn("tool_search", {}, module.span))
 
 
 def _output(checked: CheckedAgent, partial: PartialTypes) -> ir.Output:

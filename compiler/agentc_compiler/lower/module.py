@@ -1,10 +1,13 @@
 """What agents and shared files have in common: types, imports and tools."""
 
+import json
+
 from agentc_compiler.check.checked import Bound, CheckedModule, CheckedTool
 from agentc_compiler.ir import agent as ir
 from agentc_compiler.ir.templates import Compiled
-from agentc_compiler.ir.types import NULL, Named, ObjectDefinition, Type, TypeTable, reachable
+from agentc_compiler.ir.types import NULL, Named, ObjectDefinition, PythonClass, Type, TypeTable, reachable, union
 from agentc_compiler.load.module_spec import ModuleSpec
+from agentc_compiler.lower.capabilities import lower_capabilities
 from agentc_compiler.lower.schemas import shape, shown_schema
 from agentc_compiler.names import python_names
 
@@ -20,12 +23,18 @@ def lower_module(checked: CheckedModule, spec: ModuleSpec) -> ir.Module:
         module=checked.module,
         span=spec.span().file.span(),
         imports=tuple(
-            ir.Import(shared.module, tuple(name for name in shared.definitions if Named(name) in used), _tools(shared))
+            ir.Import(
+                shared.module,
+                tuple(name for name in shared.definitions if Named(name) in used),
+                _tools(shared),
+                bool(shared.bundle_id),
+            )
             for shared in files
         ),
         types={name: definition for name, definition in table.items() if Named(name) in used},
         classes=tuple(checked.declarations.classes),
         tools=_tools(checked),
+        capabilities=lower_capabilities(checked.capabilities),
     )
 
 
@@ -54,7 +63,7 @@ def _tool(tool: CheckedTool, table: TypeTable) -> ir.Tool:
     return ir.Tool(
         name=signature.name,
         python_name=signature.python_name,
-        description=signature.description,
+        description=_description(tool, table),
         args=shape(source.args, "forbid"),
         schema=shown_schema(source.args, table, closed=True),
         returns=shape(source.returns) if source.returns else None,
@@ -65,8 +74,27 @@ def _tool(tool: CheckedTool, table: TypeTable) -> ir.Tool:
         timeout=options.timeout if options else None,
         sequential=bool(options and options.sequential),
         approval=tool.approval,
+        when=tool.when,
+        prepare=_prepare(tool.prepare) if tool.prepare else None,
+        strict=options.strict if options else None,
+        metadata=(options and options.metadata) or {},
+        defer_loading=signature.deferred,
         span=signature.span,
     )
+
+
+def _description(tool: CheckedTool, table: TypeTable) -> str:
+    """Most protocols have no other place for a result's schema."""
+    signature, returns = tool.signature, tool.signature.source.returns
+    if not (returns and signature.options and signature.options.include_return_schema):
+        return signature.description
+    schema = json.dumps(shown_schema(returns, table, closed=False), ensure_ascii=False, separators=(",", ":"))
+    return f"{signature.description}\n\nIts result has this JSON Schema: {schema}".strip()
+
+
+def _prepare(function: Bound) -> ir.Function:
+    definition = PythonClass("agentc_runtime", "ToolDefinition")
+    return ir.Function(function.reference, True, (("tool", definition),), False, union(definition, NULL))
 
 
 def lower_checks(checks: list[Compiled | Bound], subject: str, type_: Type) -> tuple[ir.Check, ...]:

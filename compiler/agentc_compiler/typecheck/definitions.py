@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentc_compiler.diagnostics.wording import listing
-from agentc_compiler.ir.agent import Function, PythonReference
+from agentc_compiler.ir.agent import Function
+from agentc_compiler.ir.python import PythonReference
+from agentc_compiler.ir.types import NULL
 from agentc_compiler.load.project import Project
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
@@ -50,6 +52,8 @@ def _differences(definition: Definition, wanted: Definition, function: Function)
     has_context = first is not None and (
         "RunContext" in _text(first.annotation) or (first.annotation is None and first.arg in ("ctx", "context"))
     )
+    if not function.by_keyword and function.returns != NULL:
+        yield "'prepare' takes a RunContext and a ToolDefinition, and returns a ToolDefinition or None"
     if has_context and not function.context:
         yield "it takes a RunContext first, but the spec does not say 'context: true'"
     if function.context and not has_context:

@@ -9,7 +9,9 @@ from agentc_compiler.diagnostics import Diagnostic, Mistake, Report
 from agentc_compiler.diagnostics.wording import closest
 from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.functions import signature_to_write
-from agentc_compiler.ir.agent import Function, Module, PythonReference
+from agentc_compiler.ir.agent import Function, Module
+from agentc_compiler.ir.capabilities import PythonCapability
+from agentc_compiler.ir.python import PythonReference
 from agentc_compiler.load.files import Files
 from agentc_compiler.load.project import Project
 from agentc_compiler.source import SourceFile, Span
@@ -27,6 +29,8 @@ def explain(finding: Finding, module: EmittedModule | None, project: Project) ->
     statement = next((s for s in ast.parse(module.text).body if finding.line <= (s.end_lineno or 0)), None)
     if isinstance(statement, ast.FunctionDef) and (function := module.loaders.get(statement.name)):
         return _about_function(finding, function, module.source, project)
+    if isinstance(statement, ast.FunctionDef) and (capability := module.makers.get(statement.name)):
+        return _about_capability(finding, capability, module.source, project)
     for reference in module.source.classes:
         imported = isinstance(statement, ast.ImportFrom) and statement.module == reference.module
         if imported and (finding.code != "attr-defined" or f'"{reference.name}"' in finding.message):
@@ -50,6 +54,30 @@ def _about_function(finding: Finding, function: Function, module: Module, projec
     return Diagnostic(
         "error", codes.WRONG_SIGNATURE, reference.span, message, f"change the spec, or write:\n{signature}"
     )
+
+
+def _about_capability(finding: Finding, capability: PythonCapability, module: Module, project: Project) -> Diagnostic:
+    name, span = capability.reference.name, capability.reference.span
+    imports = f"from agentc_runtime import Capability\nfrom {project.package}.{module.module} import Deps"
+    definition = f"{imports}\nclass {name}(Capability[Deps]): ..."
+    if finding.code in ("import-not-found", "import-untyped", "attr-defined"):
+        return _missing(finding, capability.reference, definition, project)
+    quoted = re.findall(r'"([^"]*)"', finding.message)
+    span = next((capability.arg_spans[word] for word in quoted[:1] if word in capability.arg_spans), span)
+    if finding.code == "call-arg" and finding.message.startswith("Unexpected"):
+        message, help = (
+            f"'{name}' takes no '{quoted[0]}'",
+            f"did you mean '{quoted[2]}'?" if quoted[2:] else "remove it",
+        )
+    elif finding.code == "call-arg" and finding.message.startswith("Missing"):
+        message, help = f"'{name}' needs '{quoted[0]}'", f"add 'args: {{{quoted[0]}: VALUE}}'"
+    elif finding.code in ("arg-type", "list-item", "dict-item", "typeddict-item", "typeddict-unknown-key"):
+        message, help = f"'args' does not fit '{name}'. {finding.message}", "change the value, or the constructor"
+    elif finding.code == "no-untyped-call":
+        message, help = f"the constructor of '{name}' has no type hints, so 'args' cannot be checked", "add them"
+    else:
+        message, help = f"'{name}' is not a capability for these deps", f"write:\n{definition}"
+    return Diagnostic("error", codes.WRONG_SIGNATURE, span, message, help)
 
 
 def _missing(finding: Finding, reference: PythonReference, definition: str, project: Project) -> Diagnostic:

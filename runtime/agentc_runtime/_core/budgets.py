@@ -15,7 +15,7 @@ class Budgets:
         """Ends the run as soon as this response is sure to overspend, so that no more of it takes effect."""
         run, progress, retries = self._run, self._progress, self._run.config.retries
         for name, reason in progress.retried_tools.items():
-            tool = run.config.tools.get(name)
+            tool = run.tools.get(name)
             budget = retries.tools if tool is None or tool.retries is None else tool.retries
             if run.state.tool_retries.get(name, 0) >= budget:
                 raise RetriesExhausted(f"Tool '{name}' needs another retry, but its budget is {budget}. {reason}")

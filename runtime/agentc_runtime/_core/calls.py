@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from typing import Generic
 
@@ -23,6 +24,7 @@ from agentc_runtime._core.run import Run
 from agentc_runtime._core.state import FinishedCall, StepProgress, Waiting
 from agentc_runtime._core.tools import External
 from agentc_runtime._core.usage import Usage
+from agentc_runtime._core.validation import executed, validated_args, validated_output
 
 _ONE_CALL = Usage(tool_calls=1)
 
@@ -37,7 +39,7 @@ class ToolStep(Generic[DepsT, OutputT]):
 
     def __init__(self, run: Run[DepsT, OutputT], calls: Sequence[ToolCallPart], progress: StepProgress) -> None:
         self._run = run
-        self._tools = run.config.tools
+        self._tools = run.tools if run.config.has_fixed_tools else {name: run.tools[name] for name in run.offered}
         self._output_tools = run.config.output.tools if progress.output_mode == "tool" else {}
         self._calls = calls
         self._output_calls = [call for call in calls if call.tool_name in self._output_tools]
@@ -137,9 +139,12 @@ class ToolStep(Generic[DepsT, OutputT]):
             self._ask_again(call, f"There is no tool named '{call.tool_name}'. {offer}")
             return
         try:
-            args = self._valid_args[call.tool_call_id] = tool.parse(self._args_of(call))
-            if not tool.sequential and not self._continues(call):
-                await tool.check(self._context(call), args)
+            decided = self._args_of(call) if call.tool_call_id in self._run.verdicts else None
+            self._valid_args[call.tool_call_id] = (
+                tool.parse(self._args_of(call))
+                if self._continues(call)
+                else await validated_args(self._context(call), tool, call, decided)
+            )
         except (ModelRetry, ToolFailed) as failure:
             self._report(call, failure)
 
@@ -159,7 +164,7 @@ class ToolStep(Generic[DepsT, OutputT]):
                 self._run.spend(_ONE_CALL)
             observer = self._run.observer
             with observer.tool(call, tool.description) if observer else UNOBSERVED as record:
-                result = await tool.execute(ctx, args, self._run.config.tool_timeout)
+                result = await executed(ctx, tool, call, args)
                 if isinstance(result, Waiting):
                     self._progress.waiting[call.tool_call_id] = result
                     return
@@ -177,19 +182,25 @@ class ToolStep(Generic[DepsT, OutputT]):
 
     def _succeed(self, call: ToolCallPart, result: JsonValue) -> None:
         self._progress.successful_tools.append(call.tool_name)
-        self._answer(call, result, "success")
+        reveals = tuple(self._run.revealing.pop(call.tool_call_id, ()))
+        self._run.revealed.update(reveals)
+        self._keep(call, ToolReturnPart(call.tool_name, result, call.tool_call_id, reveals=reveals))
 
     async def _try_output(self, call: ToolCallPart) -> None:
         ctx = RunContext(self._run, retry=self._run.state.output_retries, tool_call_id=call.tool_call_id)
         try:
-            output = self._output_tools[call.tool_name].read_args(call.args_as_json())
-            await self._run.config.output.check(ctx, output)
-        except InvalidValue as error:
-            self._refuse_output(call, retry_for(error, "The output is not valid"))
+            output = await validated_output(self._run, ctx, call.args_as_json(), partial(self._read_output, call))
         except ModelRetry as retry:
             self._refuse_output(call, retry)
         else:
             self._valid_outputs[call.tool_call_id] = output
+
+    def _read_output(self, call: ToolCallPart, args_json: str) -> OutputT:
+        try:
+            output: OutputT = self._output_tools[call.tool_name].read_args(args_json)
+        except InvalidValue as error:
+            raise retry_for(error, "The output is not valid") from None
+        return output
 
     def _refuse_output(self, call: ToolCallPart, retry: ModelRetry) -> None:
         message = self._run.secrets.hidden(retry.message)
@@ -209,7 +220,9 @@ class ToolStep(Generic[DepsT, OutputT]):
             answer = self._answers.get(call.tool_call_id)
             if isinstance(answer, ToolReturnPart) and answer.outcome == "success":
                 finished = self._run.state.finished_calls.setdefault(call.tool_name, [])
-                finished.append(FinishedCall(self._args_of(call), answer.content))
+                args = self._valid_args.get(call.tool_call_id) if self._run.hooks.tool_validate else None
+                args_json = self._args_of(call) if args is None else self._tools[call.tool_name].args.dump_json(args)
+                finished.append(FinishedCall(args_json, answer.content))
 
     def _settle_outputs(self) -> Winner[OutputT] | None:
         first = next((call for call in self._output_calls if call.tool_call_id in self._valid_outputs), None)

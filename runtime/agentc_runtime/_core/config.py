@@ -1,6 +1,6 @@
 """The fixed part of an agent, which all its runs share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeAlias
@@ -8,21 +8,14 @@ from typing import Any, Generic, Literal, TypeAlias
 from pydantic import JsonValue
 
 from agentc_runtime._core.codec import Codec
-from agentc_runtime._core.context import DepsT, Template
-from agentc_runtime._core.model import Model, ModelSettings, ToolDefinition
+from agentc_runtime._core.context import DepsT, RunContext, Template
+from agentc_runtime._core.hooks import Mount
+from agentc_runtime._core.model import Model, ModelChoice, ModelSettings, ToolDefinition
 from agentc_runtime._core.output import OutputSpec, OutputT
 from agentc_runtime._core.tools import Tool
 from agentc_runtime._core.usage import Limits, Retries
 
 EndStrategy: TypeAlias = Literal["early", "graceful", "exhaustive"]
-
-
-@dataclass(frozen=True, slots=True)
-class ModelChoice:
-    """A model that a run may ask, with all the settings that apply to it."""
-
-    model: Model
-    settings: ModelSettings
 
 
 @dataclass(kw_only=True)
@@ -31,11 +24,16 @@ class AgentConfig(Generic[DepsT, OutputT]):
     input: Codec[Any] | None
     description: Template[DepsT] | None
     metadata: Mapping[str, JsonValue]
+    choices: Callable[[RunContext[DepsT]], Sequence[ModelChoice]]
+    """The spec's models that apply now."""
+    choice_of: Callable[[Model | str], ModelChoice]
+    model_settings: ModelSettings
     prompt: Template[DepsT] | None
     instructions: Sequence[Template[DepsT]]
     system_prompt: Sequence[Template[DepsT]]
     output: OutputSpec[DepsT, OutputT]
-    tools: Mapping[str, Tool[DepsT]]
+    own_tools: Sequence[Tool[DepsT]]
+    capabilities: Sequence[Mount[DepsT]]
     end_strategy: EndStrategy
     retries: Retries
     limits: Limits
@@ -52,10 +50,19 @@ class AgentConfig(Generic[DepsT, OutputT]):
             self._loaded = True
 
     @cached_property
-    def function_definitions(self) -> tuple[ToolDefinition, ...]:
-        return tuple(tool.definition() for tool in self.tools.values())
+    def tools(self) -> Mapping[str, Tool[DepsT]]:
+        """All that the spec declares, in bundles too."""
+        return {tool.name: tool for tool in [*self.own_tools, *(t for each in self.capabilities for t in each.tools)]}
 
     @cached_property
-    def all_definitions(self) -> tuple[ToolDefinition, ...]:
-        """What is offered in tool mode."""
-        return (*self.function_definitions, *(option.definition() for option in self.output.tools.values()))
+    def has_fixed_tools(self) -> bool:
+        """Whether every step offers the same tools."""
+        return not self.capabilities and not any(t.when or t.prepare or t.defer_loading for t in self.own_tools)
+
+    @cached_property
+    def function_definitions(self) -> tuple[ToolDefinition, ...]:
+        return tuple(tool.definition for tool in self.own_tools)
+
+    @cached_property
+    def output_definitions(self) -> tuple[ToolDefinition, ...]:
+        return tuple(option.definition() for option in self.output.tools.values())

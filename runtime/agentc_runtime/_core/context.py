@@ -1,7 +1,7 @@
 """What tools, checks and templates can see of a run."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
 
@@ -10,8 +10,8 @@ from pydantic_core import to_json
 
 from agentc_runtime._core.codec import Codec
 from agentc_runtime._core.errors import AgentError
-from agentc_runtime._core.messages import ModelMessage
-from agentc_runtime._core.model import Model
+from agentc_runtime._core.messages import CompactionPart, ModelMessage, ModelResponse, UserPromptPart
+from agentc_runtime._core.model import Model, RequestParameters
 from agentc_runtime._core.usage import Usage
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ ResultT = TypeVar("ResultT")
 
 
 class RunContext(Generic[DepsT_co]):
-    """A live, read-only view of the run that a tool or check is part of."""
+    """A live view of the run that a tool, check or hook is part of."""
 
     __slots__ = ("_run", "retry", "tool_call_id")
 
@@ -75,6 +75,28 @@ class RunContext(Generic[DepsT_co]):
         """The spec's description, rendered now."""
         template = self._run.config.description
         return None if template is None else render([template], self, "description")
+
+    @property
+    def revealed(self) -> frozenset[str]:
+        """The deferred tools that this run, or its history, has revealed."""
+        return frozenset(self._run.revealed)
+
+    def reveal(self, *tool_names: str) -> None:
+        """In a tool: if this call succeeds, these deferred tools can be called from the next request on."""
+        if self.tool_call_id is None:
+            raise RuntimeError("Only a tool can reveal other tools.")
+        self._run.revealing.setdefault(self.tool_call_id, []).extend(tool_names)
+
+    def enqueue(self, message: str | CompactionPart) -> None:
+        """Adds a user's message to the next request, and so to the history. The run does not end before it is sent."""
+        part = UserPromptPart(message) if isinstance(message, str) else message
+        self._run.state.queued.append(replace(part, content=self._run.secrets.hidden(part.content)))
+
+    async def ask_model(
+        self, model: Model, messages: Sequence[ModelMessage], parameters: RequestParameters
+    ) -> ModelResponse:
+        """A request on the side. It counts towards usage and limits, passes no hook and joins no history."""
+        return await self._run.request(model, messages, parameters, None)
 
 
 Template: TypeAlias = str | Callable[[RunContext[DepsT]], str]

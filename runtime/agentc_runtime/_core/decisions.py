@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from pydantic import JsonValue
 from pydantic_core import PydanticSerializationError, to_json
 
-from agentc_runtime._core.codec import ANYTHING, InvalidValue
-from agentc_runtime._core.history import storable
+from agentc_runtime._core.codec import InvalidValue
 from agentc_runtime._core.pause import Approve, Decision, Deny, Paused, Return, inner_id
 from agentc_runtime._core.state import Snapshot, Waiting
 
@@ -76,7 +75,7 @@ def _verdict(tool: "Tool[Any]", waiting: Waiting, decision: Decision) -> Approve
             case Deny(message):
                 return Deny(str(message))
             case Return(value):
-                return Returned(waiting.args_json, _result(tool, value))
+                return Returned(waiting.args_json, tool.given_result(value))
             case Approve() if waiting.kind == "external":
                 raise ValueError(f"The call of '{tool.name}' waits for a result: pass Return(...) or Deny(...).")
             case Approve(None):
@@ -89,10 +88,3 @@ def _verdict(tool: "Tool[Any]", waiting: Waiting, decision: Decision) -> Approve
         what = "result" if isinstance(decision, Return) else "arguments"
         raise ValueError(f"The decision on '{tool.name}' has invalid {what}: {error}") from None
     raise TypeError(f"A decision is Approve(), Deny() or Return(...), not {decision!r}.")
-
-
-def _result(tool: "Tool[Any]", value: object) -> JsonValue:
-    """Read as JSON, so that a date may come as a `date` from Python or as text from a form."""
-    text = to_json(value, by_alias=True).decode()
-    returns = tool.returns or ANYTHING
-    return storable(returns.dump(returns.parse(text)))

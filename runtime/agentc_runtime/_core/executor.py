@@ -2,18 +2,23 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Generic, Self, cast
 
 from typing_extensions import TypeVar
 
-from agentc_runtime._core.errors import AgentError, UsageLimitExceeded
-from agentc_runtime._core.graph import End, Node, first_node
+from agentc_runtime._core.context import RunContext
+from agentc_runtime._core.errors import AgentError, ModelRetry, ToolError, ToolFailed, UsageLimitExceeded
+from agentc_runtime._core.graph import CallToolsNode, End, ModelRequestNode, NextNode, Node, UserPromptNode, first_node
 from agentc_runtime._core.messages import ModelMessage
 from agentc_runtime._core.observer import UNOBSERVED
 from agentc_runtime._core.pause import Paused
 from agentc_runtime._core.run import OutputT_co, Run
+from agentc_runtime._core.supervisor import Supervisor
 from agentc_runtime._core.usage import Usage
+from agentc_runtime._core.validation import given_output
 
 PauseT_co = TypeVar("PauseT_co", covariant=True, default=Any)
 """`Paused` for an agent that can pause, and otherwise `Never`."""
@@ -37,6 +42,9 @@ class AgentRun(Generic[OutputT_co, PauseT_co]):
     def __init__(self, run: Run[object, OutputT_co]) -> None:
         self._run = run
         self._node: Node | End[OutputT_co] | Paused | None = None
+        """The last one that the caller was given."""
+        self._current: NextNode | None = None
+        self._supervisor: Supervisor | None = None
         self._stopped = False
         duration = run.config.limits.duration
         self._started = time.monotonic() - run.state.seconds
@@ -71,26 +79,33 @@ class AgentRun(Generic[OutputT_co, PauseT_co]):
         return self
 
     async def __anext__(self) -> Node | End[OutputT_co] | PauseT_co:
-        if self._stopped or isinstance(self._node, End | Paused):
+        if self._stopped:
             raise StopAsyncIteration
-        observer = self._run.observer
-        try:
-            with observer.node() if observer else UNOBSERVED:
-                self._node = first_node(self._run) if self._node is None else await self._follow(self._node)
-        except BaseException as error:
-            if isinstance(error, AgentError):
-                error.messages, error.usage = self.messages, self.usage
-            self._close(error)
-            raise
-        if isinstance(self._node, End | Paused):
-            self._run.state.seconds = time.monotonic() - self._started
+        with self._closing_on_error():
+            following = await (self._supervisor.next() if self._supervisor else self._advance())
+        self._node = node = cast("Node | End[OutputT_co] | Paused", following)
+        if isinstance(node, End | Paused):
+            state = self._run.state
+            state.seconds = time.monotonic() - self._started
+            if isinstance(node, End) and self._run.config.capabilities:  # A hook may have cut a turn short.
+                state.messages[state.first_new_message :] = state.history(since=state.first_new_message)
+                state.progress = None
             self._close(None)
-        return cast("PauseT_co", self._node) if isinstance(self._node, Paused) else self._node
+        return cast("PauseT_co", node) if isinstance(node, Paused) else node
 
     async def __aenter__(self) -> Self:
+        run = self._run
+        if run.config.capabilities:
+            with self._closing_on_error():
+                run.choose_hooks()
+                if run.hooks.run:
+                    self._supervisor = Supervisor(run, run.hooks.run, self._advance)
+                    await self._supervisor.enter()
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        if self._supervisor:
+            await self._supervisor.leave()
         self._close(None)
 
     def _close(self, error: BaseException | None) -> None:
@@ -98,12 +113,49 @@ class AgentRun(Generic[OutputT_co, PauseT_co]):
         if self._run.observer:
             self._run.observer.end(error)
 
-    async def _follow(self, node: Node) -> Node | End[OutputT_co] | Paused:
+    @contextmanager
+    def _closing_on_error(self) -> Iterator[None]:
         try:
-            return await self._in_time(node)
-        except Exception as error:
-            self._run.secrets.clean(error)
+            yield
+        except BaseException as error:
+            failure = self._explained(error)
+            self._close(failure)
+            if failure is error:
+                raise
+            raise failure from error
+
+    def _explained(self, error: BaseException) -> BaseException:
+        if isinstance(error, ModelRetry | ToolFailed):
+            error = ToolError(f"A hook of a run or a node cannot raise {type(error).__name__}: {error.message}")
+        if isinstance(error, AgentError):
+            error.messages, error.usage = self.messages, self.usage
+        return self._run.secrets.clean(error)
+
+    async def _advance(self) -> NextNode:
+        run = self._run
+        try:
+            with run.observer.node() if run.observer else UNOBSERVED:
+                self._current = first_node(run) if self._current is None else await self._follow(self._current)
+        except AgentError as error:  # Explained before a hook sees it.
+            self._explained(error)
             raise
+        return self._current
+
+    async def _follow(self, node: NextNode) -> NextNode:
+        assert not isinstance(node, End | Paused)
+        run = self._run
+        if (stage := run.hooks.node) is None:
+            return await self._in_time(node)
+
+        async def work(given: Node) -> NextNode:
+            if given is not node and type(given) is type(node) and not isinstance(given, UserPromptNode):
+                run.state.messages.pop()
+            _record(given, run)
+            return await self._in_time(given)
+
+        following = await stage(RunContext(run), work, node)
+        _record(following, run)
+        return End(given_output(run, following.output)) if isinstance(following, End) else following
 
     async def _in_time(self, node: Node) -> Node | End[OutputT_co] | Paused:
         if self._deadline is None:
@@ -117,3 +169,15 @@ class AgentRun(Generic[OutputT_co, PauseT_co]):
                 if not timeout.expired():
                     raise
         raise UsageLimitExceeded(f"The run took longer than limits.duration, {self._run.config.limits.duration:g} s.")
+
+
+def _record(node: NextNode, run: Run[object, object]) -> None:
+    """The message of a node that a hook has made joins the history, as that of any other has."""
+    if isinstance(node, ModelRequestNode | CallToolsNode):
+        state = run.state
+        message = node.request if isinstance(node, ModelRequestNode) else node.response
+        if not state.messages or state.messages[-1] is not message:
+            if state.progress and state.open_calls:
+                state.messages.append(state.progress.request(state.open_calls))
+                state.progress = None
+            state.messages.append(message)

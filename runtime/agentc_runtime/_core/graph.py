@@ -3,14 +3,14 @@
 UserPromptNode → ModelRequestNode → CallToolsNode → (ModelRequestNode | End | Paused)
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeAlias
 
 from agentc_runtime._core.calls import ToolStep
 from agentc_runtime._core.codec import InvalidValue
-from agentc_runtime._core.config import ModelChoice
 from agentc_runtime._core.context import DepsT, RunContext, render
-from agentc_runtime._core.errors import AgentError, ModelError, ModelRetry, UnexpectedModelBehavior
+from agentc_runtime._core.errors import AgentError, ModelRetry, UnexpectedModelBehavior
 from agentc_runtime._core.feedback import retry_for
 from agentc_runtime._core.history import has_system_prompt, repair_history
 from agentc_runtime._core.messages import (
@@ -20,16 +20,20 @@ from agentc_runtime._core.messages import (
     RetryPromptPart,
     SystemPromptPart,
     ToolCallPart,
+    ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import OutputMode, RequestParameters
-from agentc_runtime._core.observer import UNOBSERVED
+from agentc_runtime._core.model import OutputMode
+from agentc_runtime._core.offer import restore_offer
 from agentc_runtime._core.output import OutputT
 from agentc_runtime._core.pause import Paused
+from agentc_runtime._core.requests import RequestStep
 from agentc_runtime._core.run import OutputT_co, Run
 from agentc_runtime._core.state import StepProgress
+from agentc_runtime._core.validation import validated_output
 
 _CUT_OFF = "The model's reply was cut off by the token limit before it held anything usable. Raise max_tokens."
+_REFUSED = "This call was skipped, because the reply was refused."
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,55 +71,16 @@ class ModelRequestNode:
 
     request: ModelRequest
 
-    async def run(self, run: Run[DepsT, OutputT]) -> "CallToolsNode":
-        with run.requesting():
-            return await self._ask_each(run)
-
-    async def _ask_each(self, run: Run[DepsT, OutputT]) -> "CallToolsNode":
-        run.state.step += 1
-        instructions = render(run.config.instructions, RunContext(run), "instructions")
-        failures: list[str] = []
-        for choice in run.models[:-1]:
-            try:
-                return await self._send(run, choice, instructions)
-            except ModelError as error:
-                failures.append(_failure(choice, error))
-            if run.events:
-                run.events.retry("fallback", failures[-1])
-                await run.events.flush()
+    async def run(self, run: Run[DepsT, OutputT]) -> "CallToolsNode | ModelRequestNode":
+        step = RequestStep(run)
         try:
-            return await self._send(run, run.models[-1], instructions)
-        except ModelError as error:
-            if failures:  # The last error keeps its class and status, and speaks for all.
-                failures.append(_failure(run.models[-1], error))
-                error.args = ("\n- ".join([f"All {len(failures)} models failed:", *failures]),)
-            raise
-
-    async def _send(self, run: Run[DepsT, OutputT], choice: ModelChoice, instructions: str) -> "CallToolsNode":
-        config, run.model = run.config, choice.model
-        mode = config.output.mode_for(choice.model, has_tools=bool(config.tools))
-        if mode == "prompted":
-            instructions = f"{instructions}\n\n{config.output.instruction(RunContext(run))}".strip()
-        parameters = RequestParameters(
-            instructions=instructions or None,
-            tools=config.all_definitions if mode == "tool" else config.function_definitions,
-            require_tool_call=mode == "tool",
-            output_schema=config.output.schema if mode == "native" else None,
-            settings=choice.settings,
-            http_retries=config.retries.http,
-            http_client=run.http_client,
-        )
-        model, messages, reply = choice.model, run.messages_to_send(), run.events and run.events.reply(mode)
-        observed = run.observer and run.observer.request(model, messages, parameters, streamed=bool(reply))
-        with observed or UNOBSERVED as record:
-            response = await (
-                model.stream(messages, parameters, reply) if reply else model.request(messages, parameters)
-            )
-            record(response)
-        response = run.add_response(response)
-        if reply:
-            reply.finish(response)
-        return CallToolsNode(response, mode)
+            return CallToolsNode(await step.response(), step.mode)
+        except ModelRetry as retry:
+            skipped = [
+                ToolReturnPart(call.tool_name, _REFUSED, call.tool_call_id, outcome="skipped")
+                for call in run.state.open_calls
+            ]
+            return _retry_output(run, retry, skipped)
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,20 +97,20 @@ class CallToolsNode:
             return await self._answer_calls(run, calls)
         ctx = RunContext(run, retry=run.state.output_retries)
         try:
-            output = self._read_text(run)
-            await run.config.output.check(ctx, output)
+            output = await validated_output(run, ctx, self.response.text, lambda text: self._read_text(run, text))
         except ModelRetry as retry:
-            message = run.secrets.hidden(retry.message)
-            run.allow_output_retry(message)
-            run.state.output_retries += 1
-            return _announce_retry(run, _ask(run, ModelRequest([RetryPromptPart(message)])))
-        return End(output)
+            return _retry_output(run, retry)
+        return _ask(run, ModelRequest(run.take_queued())) if run.state.queued else End(output)
 
     async def _answer_calls(
         self, run: Run[DepsT, OutputT], calls: list[ToolCallPart]
     ) -> ModelRequestNode | End[OutputT] | Paused:
         state = run.state
         progress = state.progress or StepProgress(output_mode=self.output_mode)
+        if progress.offered is not None:
+            await restore_offer(run, progress.offered)
+        elif not run.config.has_fixed_tools:
+            progress.offered = list(run.offered)
         step = ToolStep(run, calls, progress)
         if self.response.finish_reason == "length" and not step.has_valid_call():
             raise UnexpectedModelBehavior(_CUT_OFF)
@@ -156,10 +121,10 @@ class CallToolsNode:
             return Paused(run.snapshot())
         state.progress, run.verdicts = None, {}
         following = _ask(run, progress.request(calls))
-        return _announce_retry(run, following) if winner is None else End(winner.output)
+        return _announce_retry(run, following) if winner is None or state.queued else End(winner.output)
 
-    def _read_text(self, run: Run[DepsT, OutputT]) -> OutputT:
-        output, text = run.config.output, self.response.text
+    def _read_text(self, run: Run[DepsT, OutputT], text: str) -> OutputT:
+        output = run.config.output
         if self.output_mode == "tool":
             retry = ModelRetry(f"The final result has to be given by calling {' or '.join(output.tools)}.")
         elif not text.strip():
@@ -173,6 +138,7 @@ class CallToolsNode:
 
 
 Node: TypeAlias = UserPromptNode | ModelRequestNode | CallToolsNode
+NextNode: TypeAlias = Node | End[object] | Paused
 
 
 def first_node(run: Run[DepsT, OutputT]) -> Node:
@@ -182,8 +148,11 @@ def first_node(run: Run[DepsT, OutputT]) -> Node:
     return UserPromptNode(run.prompt)
 
 
-def _failure(choice: ModelChoice, error: ModelError) -> str:
-    return str(error) if choice.model.id in str(error) else f"{choice.model.id}: {error}"
+def _retry_output(run: Run[DepsT, OutputT], retry: ModelRetry, answers: Sequence[RequestPart] = ()) -> ModelRequestNode:
+    message = run.secrets.hidden(retry.message)
+    run.allow_output_retry(message)
+    run.state.output_retries += 1
+    return _announce_retry(run, _ask(run, ModelRequest([*answers, RetryPromptPart(message)])))
 
 
 def _unicode(text: str, what: str) -> str:

@@ -11,6 +11,7 @@ from pydantic import Discriminator, JsonValue, TypeAdapter
 from pydantic_core import from_json, to_json
 
 from agentc_runtime._core.messages import (
+    CompactionPart,
     ModelMessage,
     ModelRequest,
     ModelResponse,
@@ -20,6 +21,7 @@ from agentc_runtime._core.messages import (
     SystemPromptPart,
     ToolCallPart,
     ToolReturnPart,
+    UserPromptPart,
 )
 from agentc_runtime._core.problems import InvalidValue, Problem
 from agentc_runtime._core.stored import read_stored
@@ -69,6 +71,33 @@ def _answering(calls: list[ToolCallPart], parts: list[RequestPart]) -> list[Mode
     return [ModelRequest(kept + others)] if kept or others else []
 
 
+def compacted(messages: Sequence[ModelMessage]) -> Sequence[ModelMessage]:
+    """What a model is sent: the last summary, in place of the messages that it stands for."""
+    summaries = [(at, p) for at, message in enumerate(messages) for p in message.parts if isinstance(p, CompactionPart)]
+    if not summaries:
+        return messages
+    at, summary = summaries[-1]
+    start = first_kept(messages[: at + 1], summary.keeps)
+    system = [part for message in messages[:start] for part in message.parts if isinstance(part, SystemPromptPart)]
+    opening = ModelRequest([*system, UserPromptPart(f"A summary of the conversation so far:\n\n{summary.content}")])
+    kept = (
+        ModelRequest([p for p in m.parts if not isinstance(p, CompactionPart)]) if isinstance(m, ModelRequest) else m
+        for m in messages[start:]
+    )
+    return repair_history([opening, *kept])
+
+
+def first_kept(messages: Sequence[ModelMessage], responses: int) -> int:
+    """Where the last so many responses start. With none, it is the last request."""
+    positions = [at for at, message in enumerate(messages) if isinstance(message, ModelResponse)]
+    return positions[-responses:][0] if responses > 0 and positions else len(messages) - 1
+
+
+def revealed_in(messages: Iterable[ModelMessage]) -> set[str]:
+    results = (part for message in messages for part in message.parts if isinstance(part, ToolReturnPart))
+    return {name for result in results for name in result.reveals}
+
+
 def has_system_prompt(messages: Iterable[ModelMessage]) -> bool:
     return any(isinstance(part, SystemPromptPart) for message in messages for part in message.parts)
 
@@ -100,4 +129,4 @@ def dump_messages(messages: Sequence[ModelMessage]) -> str:
 
 def load_messages(text: str | bytes) -> list[ModelMessage]:
     """The messages that `dump_messages` wrote. Anything else raises `ValueError`."""
-    return read_stored(text, _stored(), what="messages", key="messages", version=_VERSION).messages
+    return read_stored(text, _stored(), what="history", key="messages", version=_VERSION).messages

@@ -124,7 +124,9 @@ class ToolCallPart:
         return to_json(self.args).decode()
 
 
-RequestPart: TypeAlias = SystemPromptPart | UserPromptPart | FilePart | ToolReturnPart | RetryPromptPart
+RequestPart: TypeAlias = (
+    SystemPromptPart | UserPromptPart | FilePart | ToolReturnPart | RetryPromptPart | CompactionPart
+)
 ResponsePart: TypeAlias = TextPart | ThinkingPart | ToolCallPart
 
 

@@ -117,3 +117,11 @@ class Model(ABC):
     ) -> ModelResponse:
         """Like `request`, telling `sink` of the reply as it arrives. The run announces the parts left untold."""
         return await self.request(messages, parameters)
+
+
+@dataclass(frozen=True, slots=True)
+class ModelChoice:
+    """A model that a run may ask, with the settings that apply to it alone."""
+
+    model: Model
+    settings: ModelSettings = field(default_factory=ModelSettings)

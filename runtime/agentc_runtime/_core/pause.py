@@ -97,7 +97,7 @@ class Paused:
         """Anything that `to_json` did not write raises `ValueError`."""
         paused = cls(read_stored(text, _stored(), what="pause", key="paused", version=_VERSION).paused)
         if not paused.pending:
-            raise ValueError("The stored pause cannot be read, being damaged: it waits for nothing.")
+            raise ValueError("The stored pause is damaged: it waits for nothing.")
         return paused
 
 

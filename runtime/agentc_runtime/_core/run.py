@@ -1,26 +1,32 @@
 """One run of an agent: its configuration, its state, and the live objects beside them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from agentc_runtime._core.config import AgentConfig, ModelChoice
-from agentc_runtime._core.context import Call, DepsT_co
+from agentc_runtime._core.capability import Capability
+from agentc_runtime._core.config import AgentConfig
+from agentc_runtime._core.context import Call, DepsT_co, RunContext
 from agentc_runtime._core.decisions import Verdicts
 from agentc_runtime._core.errors import RetriesExhausted, UsageLimitExceeded
+from agentc_runtime._core.feedback import broken
+from agentc_runtime._core.history import repair_history, revealed_in
+from agentc_runtime._core.hooks import NO_HOOKS, Hooks
 from agentc_runtime._core.messages import (
+    CompactionPart,
     FilePart,
     ModelMessage,
     ModelRequest,
     ModelResponse,
+    RequestPart,
     ResponsePart,
     ToolCallPart,
 )
-from agentc_runtime._core.model import Model
-from agentc_runtime._core.observer import Observer
+from agentc_runtime._core.model import Model, ReplySink, RequestParameters, ToolDefinition
+from agentc_runtime._core.observer import UNOBSERVED, Observer
 from agentc_runtime._core.secrets import NO_SECRETS, Secrets
 from agentc_runtime._core.state import RunState, Snapshot
+from agentc_runtime._core.tools import Tool
 from agentc_runtime._core.usage import Usage
 
 if TYPE_CHECKING:
@@ -35,24 +41,30 @@ class Run(Generic[DepsT_co, OutputT_co]):
     def __init__(
         self,
         config: AgentConfig[DepsT_co, OutputT_co],
-        models: Sequence[ModelChoice],
+        model: Model,
         state: RunState,
         *,
         deps: DepsT_co,
         prompt: object,
-        model_override: Model | str | None = None,
+        model_override: Model | None = None,
         http_client: object | None = None,
         caller: "Run[object, object] | None" = None,
     ) -> None:
         self.config = config
-        self.models = models
-        self.model = models[0].model
+        self.model = model
         self.model_override = model_override
         self.state = state
         self.deps = deps
         self.prompt = prompt
         self.http_client = http_client
         self.files: Sequence[FilePart] = ()
+        self.hooks = NO_HOOKS
+        self._capabilities: list[Capability[Any]] = []
+        self.tools: Mapping[str, Tool[Any]] = config.tools
+        self.offered: dict[str, ToolDefinition] = {}
+        """What the last request let the model call, unless the tools are fixed."""
+        self.revealing: dict[str, list[str]] = {}
+        """What the running tools reveal if they succeed, by call id."""
         self.verdicts: Verdicts = {}
         """On the calls that the run was resumed for. They are never stored, so no stored run holds an approval."""
         self.secrets: Secrets = caller.secrets if caller else NO_SECRETS
@@ -65,12 +77,43 @@ class Run(Generic[DepsT_co, OutputT_co]):
         self._payers: tuple[Run[object, object], ...] = (self, *caller._payers) if caller else (self,)
         self._requests_under_way = 0
         messages = state.messages
-        # Both can be worked out from the state, and are kept so that no step has to read all of it.
+        # These can be worked out from the state, and are kept so that no step has to read all of it.
+        self.revealed = set() if config.has_fixed_tools else revealed_in(state.history())
+        self.is_compacted = any(isinstance(part, CompactionPart) for message in messages for part in message.parts)
         self.parsed_calls: dict[str, list[Call[Any, Any]]] = {}
         self._call_ids = {part.tool_call_id for m in messages for part in m.parts if isinstance(part, ToolCallPart)}
 
+    def choose_hooks(self) -> None:
+        """Those of the capabilities whose conditions hold now."""
+        if not (mounts := self.config.capabilities):
+            return
+        try:
+            self._capabilities = self._capabilities or [mount.make() for mount in mounts]
+            ctx, made = RunContext(self), zip(mounts, self._capabilities, strict=True)
+            active = [capability for mount, capability in made if all(holds(ctx) for holds in mount.conditions)]
+        except Exception as error:
+            raise broken("A capability could not be set up", error) from error
+        if list(map(id, active)) != list(map(id, self.hooks.capabilities)):
+            self.hooks = Hooks(active)
+
+    def take_queued(self) -> list[RequestPart]:
+        parts: list[RequestPart] = [*self.state.queued]
+        self.state.queued = []
+        self.is_compacted |= any(isinstance(part, CompactionPart) for part in parts)
+        return parts
+
+    def deliver_queued(self) -> list[RequestPart]:
+        """Adds them to the request that is about to be sent."""
+        if not self.state.queued or not isinstance(last := self.state.messages[-1], ModelRequest):
+            return []
+        parts = self.take_queued()
+        self.state.messages[-1] = ModelRequest([*last.parts, *parts])
+        return parts
+
     def messages_to_send(self) -> Sequence[ModelMessage]:
         """The history was repaired at the start and a run adds whole turns, so only the seam may need a merge."""
+        if self.config.capabilities:  # A hook may have ended a turn early.
+            return repair_history(self.state.messages)
         messages, seam = self.state.messages, self.state.first_new_message
         match messages[seam - 1 : seam + 1] if seam else []:
             case [ModelRequest(old_parts), ModelRequest(new_parts)]:
@@ -83,7 +126,6 @@ class Run(Generic[DepsT_co, OutputT_co]):
         if parts != response.parts:
             response = replace(response, parts=parts)
         self.state.messages.append(response)
-        self.spend(response.usage + _ONE_REQUEST)
         for run in self._payers:
             limits, usage = run.config.limits, run.state.usage
             _enforce("input_tokens", limits.input_tokens, usage.input_tokens)
@@ -96,18 +138,29 @@ class Run(Generic[DepsT_co, OutputT_co]):
         for run in self._payers:
             run.state.usage += usage
 
-    @contextmanager
-    def requesting(self) -> Iterator[None]:
-        """Holds a place under `limits.requests`, for which sub-agents may be competing."""
-        for run in self._payers:
-            _enforce("requests", run.config.limits.requests, run.state.usage.requests + run._requests_under_way + 1)
+    async def request(
+        self, model: Model, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink | None
+    ) -> ModelResponse:
+        """While it is under way it holds a place under `limits.requests`, for which sub-agents may be competing."""
+        self.allow_request()
         for run in self._payers:
             run._requests_under_way += 1
         try:
-            yield
+            observed = self.observer and self.observer.request(model, messages, parameters, streamed=bool(sink))
+            with observed or UNOBSERVED as record:
+                response = await (
+                    model.stream(messages, parameters, sink) if sink else model.request(messages, parameters)
+                )
+                record(response)
         finally:
             for run in self._payers:
                 run._requests_under_way -= 1
+        self.spend(response.usage + _ONE_REQUEST)
+        return response
+
+    def allow_request(self) -> None:
+        for run in self._payers:
+            _enforce("requests", run.config.limits.requests, run.state.usage.requests + run._requests_under_way + 1)
 
     def allow_tool_calls(self, count: int) -> None:
         for run in self._payers:

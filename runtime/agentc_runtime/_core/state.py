@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from agentc_runtime._core.history import interrupted, repair_history
 from agentc_runtime._core.messages import (
+    CompactionPart,
     ModelMessage,
     ModelRequest,
     ModelResponse,
@@ -49,6 +50,8 @@ class StepProgress:
     waiting: dict[str, Waiting] = field(default_factory=dict)
     changed_args: dict[str, str] = field(default_factory=dict)
     output_mode: OutputMode | None = None
+    offered: list[str] | None = None
+    """The tools that could be called, where that changes from step to step."""
     output_refusals: list[str] = field(default_factory=list)
     unknown_tool: str | None = None
     retried_tools: dict[str, str] = field(default_factory=dict)
@@ -86,6 +89,8 @@ class RunState:
     unknown_tool_retries: int = 0
     tool_retries: dict[str, int] = field(default_factory=dict)
     finished_calls: dict[str, list[FinishedCall]] = field(default_factory=dict)
+    queued: list[UserPromptPart | CompactionPart] = field(default_factory=list)
+    """For the next request."""
     progress: StepProgress | None = None
     """Set while the last message is a response whose calls are being answered."""
 
@@ -108,10 +113,10 @@ class RunState:
         """Those of the last message, if it is a response."""
         return last.tool_calls if self.messages and isinstance(last := self.messages[-1], ModelResponse) else []
 
-    def history(self) -> list[ModelMessage]:
+    def history(self, since: int = 0) -> list[ModelMessage]:
         """Fit to be passed to another run."""
         answers = [self.progress.request(self.open_calls)] if self.progress else []
-        return repair_history([*self.messages, *answers])
+        return repair_history([*self.messages[since:], *answers])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

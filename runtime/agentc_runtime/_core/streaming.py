@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from agentc_runtime._core.announcer import Announcer
 from agentc_runtime._core.channel import Channel
+from agentc_runtime._core.context import RunContext
 from agentc_runtime._core.events import FinalResultEvent, OutputT_co, PartialOutputEvent, PartialT_co, StreamEvent
 from agentc_runtime._core.executor import AgentRun, PauseT_co, Result
 from agentc_runtime._core.graph import End
@@ -48,6 +49,7 @@ class StreamedRun(Generic[OutputT_co, PartialT_co, PauseT_co]):
         return to_json(event).decode()
 
     async def __aenter__(self) -> Self:
+        await self._steps.__aenter__()
         self._open = True
         return self
 
@@ -69,8 +71,12 @@ class StreamedRun(Generic[OutputT_co, PartialT_co, PauseT_co]):
             # Started only now, so that the run sees the context variables that were set inside the block.
             self._task = asyncio.create_task(self._walk())
             self._task.add_done_callback(lambda _: self._channel.close())
-        if (event := await self._channel.take()) is not None:
-            return event
+        run = self._steps._run
+        while (event := await self._channel.take()) is not None:
+            for hook in run.hooks.on_stream_event:
+                event = event and await hook(RunContext(run), event)
+            if event is not None:
+                return event
         if self._open:
             self._task.result()
         raise StopAsyncIteration

@@ -3,10 +3,13 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic
 
 from pydantic import BaseModel, JsonValue
+from pydantic_core import to_json
 
 from agentc_runtime._core.checks import Check, DepsT_contra
 from agentc_runtime._core.codec import ANYTHING, Codec, InvalidValue
@@ -82,15 +85,48 @@ class Tool(Generic[DepsT_contra]):
     sequential: bool = False
     checks: Sequence[Check[DepsT_contra, Any]] = ()
     approval: bool | Callable[[RunContext[DepsT_contra], Any], bool] = False
+    when: Callable[[RunContext[DepsT_contra]], bool] | None = None
+    prepare: UserFunction | None = None
+    strict: bool | None = None
+    metadata: Mapping[str, object] = field(default_factory=dict)
+    defer_loading: bool = False
     fingerprint: str = ""
     """Of a tool that can pause a run. It changes with what a call of the tool does."""
 
+    @cached_property
     def definition(self) -> ToolDefinition:
-        return ToolDefinition(name=self.name, description=self.description, parameters=self.args.schema)
+        return ToolDefinition(
+            name=self.name,
+            description=self.description,
+            parameters=self.args.schema,
+            strict=self.strict,
+            metadata=self.metadata,
+            defer_loading=self.defer_loading,
+        )
+
+    async def offered(self, ctx: RunContext[DepsT_contra]) -> ToolDefinition | None:
+        """Its definition for this step, if it is on offer."""
+        try:
+            if self.when and not self.when(ctx):
+                return None
+            # A copy, because the function may edit the schema in place.
+            prepared = await self.prepare(ctx, deepcopy(self.definition)) if self.prepare else self.definition
+            if prepared is not None and not (isinstance(prepared, ToolDefinition) and prepared.name == self.name):
+                raise TypeError("'prepare' returns None, or a ToolDefinition of the same name")
+        except Exception as error:
+            raise broken(f"Tool '{self.name}' could not be prepared", error) from error
+        return prepared
+
+    def given_result(self, value: object) -> JsonValue:
+        """One from elsewhere. It is read as JSON, so that a date may come from Python or as text from a form."""
+        returns = self.returns or ANYTHING
+        return storable(returns.dump(returns.parse(to_json(value, by_alias=True).decode())))
 
     def load(self) -> None:
         try:
             self.run.load()
+            if self.prepare:
+                self.prepare.load()
             for check in self.checks:
                 check.load()
         except Exception as error:

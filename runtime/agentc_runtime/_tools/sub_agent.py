@@ -48,8 +48,9 @@ class SubAgent(ToolRunner[DepsT_contra]):
             options |= RunOptions(conversation_id=ctx.conversation_id, metadata=ctx.metadata)
             run = agent._start(self._prompt(args, args_json), deps, options, caller)
             run._run.state.today = caller.state.today
-        async for _ in run:
-            pass
+        async with run:
+            async for _ in run:
+                pass
         if isinstance(result := run.result, Paused):
             return Waiting("agent", args_json, result._snapshot)
         return agent._config.output.dump(result.output)

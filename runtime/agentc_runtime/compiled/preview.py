@@ -8,9 +8,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, create_model
 
 from agentc_runtime._agent import Agent
+from agentc_runtime._core.capability import Capability, ModelCall
 from agentc_runtime._core.codec import Codec
-from agentc_runtime._core.messages import ModelMessage, ModelResponse, SystemPromptPart, UserPromptPart
-from agentc_runtime._core.model import Model, ModelSettings, OutputMode, RequestParameters, ToolDefinition
+from agentc_runtime._core.context import RunContext
+from agentc_runtime._core.errors import AgentError
+from agentc_runtime._core.hooks import Mount
+from agentc_runtime._core.messages import SystemPromptPart, UserPromptPart
+from agentc_runtime._core.model import ModelSettings, OutputMode, ToolDefinition
 
 __all__ = ["FirstRequest", "first_request", "without_live_deps"]
 
@@ -32,24 +36,28 @@ class FirstRequest:
 
 
 async def first_request(agent: Agent[Any, Any], prompt: object, *, deps: object, model: str | None) -> FirstRequest:
-    """Needs no key, no network and none of the user's functions."""
-    choice = agent._choose_models(model)[0]
+    """Needs no key and no network, and of the user's Python only capabilities and `prepare` functions."""
     stand_in = copy(agent)
-    stand_in._models = [replace(choice, model=_Capturing(choice.model))]
-    stand_in._config = config = replace(agent._config, _loaded=True)
+    mounts = [*agent._config.capabilities, Mount(_Capture)]
+    stand_in._config = config = replace(agent._config, capabilities=mounts, _loaded=True)
     try:
-        await stand_in.run(prompt, deps=deps)
+        await stand_in.run(prompt, deps=deps, model=model)
     except _Captured as captured:
-        parts, parameters = captured.messages[0].parts, captured.parameters
+        call = captured.call
+    else:
+        raise AgentError("A capability ended the run before its first request.")
+    parts, parameters = call.messages[0].parts, call.parameters
+    tools = [tool for tool in parameters.tools if tool.visibility != "withheld"]
+    functions = [tool for tool in tools if tool.name not in config.output.tools]
     return FirstRequest(
-        model=choice.model.id,
+        model=call.model.id,
         settings=parameters.settings,
-        output_mode=config.output.mode_for(choice.model, has_tools=bool(config.tools)) or "text",
+        output_mode=config.output.mode_for(call.model, has_tools=bool(config.tools or functions)) or "text",
         instructions=parameters.instructions,
         system_prompt=next((part.content for part in parts if isinstance(part, SystemPromptPart)), None),
-        user_message=next(part.content for part in parts if isinstance(part, UserPromptPart)),
-        tools=[tool for tool in parameters.tools if tool.name in config.tools],
-        output_tools=[tool for tool in parameters.tools if tool.name not in config.tools],
+        user_message="\n\n".join(part.content for part in parts if isinstance(part, UserPromptPart)),
+        tools=functions,
+        output_tools=[tool for tool in tools if tool.name in config.output.tools],
         output_schema=parameters.output_schema,
     )
 
@@ -66,19 +74,13 @@ def without_live_deps(agent: Agent[Any, Any], names: Sequence[str]) -> Agent[Any
     return stand_in
 
 
-@dataclass
-class _Captured(Exception):
-    messages: Sequence[ModelMessage]
-    parameters: RequestParameters
+class _Captured(BaseException):
+    """Not an `Exception`, from which a capability might recover."""
+
+    def __init__(self, call: ModelCall) -> None:
+        self.call = call
 
 
-class _Capturing(Model):
-    def __init__(self, real: Model) -> None:
-        self.provider, self.name, self.context_window = real.provider, real.name, real.context_window
-        self._real = real
-
-    def default_output_mode(self, *, has_tools: bool) -> OutputMode:
-        return self._real.default_output_mode(has_tools=has_tools)
-
-    async def request(self, messages: Sequence[ModelMessage], parameters: RequestParameters) -> ModelResponse:
-        raise _Captured(list(messages), parameters)
+class _Capture(Capability):
+    async def before_model_request(self, ctx: RunContext[object], call: ModelCall) -> ModelCall:
+        raise _Captured(call)

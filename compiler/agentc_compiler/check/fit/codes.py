@@ -50,3 +50,9 @@ UNFORCED_OUTPUT = Code(
     wrong=_OUTPUT.format("claude-sonnet-5-5", "tool", "list of number"),
     right=_OUTPUT.format("claude-sonnet-5-5", "auto", "list of number"),
 )
+NO_WEB_SEARCH = Code(
+    "no-web-search",
+    "`web_search` is the provider's own search, which not every model has. Every model that the agent may ask needs it.",
+    wrong="model: ollama:qwen3\ncapabilities: [web_search]",
+    right="model: anthropic:claude-sonnet-5-5\ncapabilities: [web_search]",
+)

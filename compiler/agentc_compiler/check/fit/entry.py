@@ -1,10 +1,10 @@
 """One model of a spec, with the settings that apply to it and where they were written."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agentc_compiler.ir.agent import Agent
+from agentc_compiler.check.checked import CheckedModel
 from agentc_compiler.ir.types import JsonObject
-from agentc_compiler.load.agent_spec import AgentSpec
 from agentc_compiler.load.model_spec import ModelSpec, SettingsSpec
 from agentc_compiler.source import Span
 from agentc_runtime._catalog import ModelFacts, facts_for
@@ -15,23 +15,23 @@ class Entry:
     id: str
     facts: ModelFacts
     settings: JsonObject
-    """Its own over the shared ones."""
     written: ModelSpec
-    shared: SettingsSpec | None
+    layers: Sequence[SettingsSpec]
+    """The agent's settings, then those of bundles, then its own."""
 
     def inherits(self, setting: str) -> bool:
         return not (self.written.settings and self.written.settings.has(setting))
 
     def span(self, setting: str) -> Span:
-        section = self.shared if self.inherits(setting) else self.written.settings
-        assert section
-        return section.key_span(setting)
+        return next(layer for layer in reversed(self.layers) if layer.has(setting)).key_span(setting)
 
 
-def entries(agent: Agent, spec: AgentSpec) -> list[Entry]:
+def entries(models: Sequence[CheckedModel], shared: Sequence[SettingsSpec | None]) -> list[Entry]:
     found = []
-    for model, written in zip(agent.models, spec.model or (), strict=True):
-        provider, _, name = model.id.partition(":")
-        settings = agent.model_settings | model.settings
-        found.append(Entry(model.id, facts_for(provider, name), settings, written, spec.model_settings))
+    for model in models:
+        assert model.spec.name
+        provider, _, name = model.spec.name.text.partition(":")
+        layers = [layer for layer in [*shared, model.spec.settings] if layer]
+        settings = {key: value for layer in layers for key, value in layer.plain().items()}
+        found.append(Entry(model.spec.name.text, facts_for(provider, name), settings, model.spec, layers))
     return found

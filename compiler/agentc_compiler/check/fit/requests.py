@@ -1,25 +1,34 @@
 """Tools, files and output modes that a model cannot do."""
 
+from collections.abc import Collection, Sequence
+
+from agentc_compiler.check.checked import CheckedAgent
 from agentc_compiler.check.fit import codes
 from agentc_compiler.check.fit.entry import Entry
 from agentc_compiler.diagnostics import Report
-from agentc_compiler.ir.agent import Agent
+from agentc_compiler.ir.agent import Agent, Tool
 from agentc_compiler.ir.types import FILE, reachable
 from agentc_compiler.load.agent_spec import AgentSpec
-from agentc_runtime._providers.schemas import translate
+from agentc_runtime._providers.schemas import against_strict, translate
 
 _LET_AGENTC_CHOOSE = "remove 'output_mode', and agentc chooses a way that works"
 
 
-def check_request(entry: Entry, agent: Agent, spec: AgentSpec, report: Report) -> None:
+def check_request(entry: Entry, agent: Agent, offered: Collection[str], spec: AgentSpec, report: Report) -> None:
     facts, output = entry.facts, agent.output
     mode = facts.auto_output_mode(has_tools=bool(agent.all_tools)) if output.mode == "auto" else output.mode
-    tool_count = len(agent.all_tools) + (len(output.options) if mode == "tool" else 0)
+    sent = [tool for tool in agent.all_tools if tool.name in offered and not (tool.defer_loading or tool.when)]
+    tool_count = len(sent) + (len(output.options) if mode == "tool" else 0)
     if facts.max_tools and tool_count > facts.max_tools:
         message = f"{entry.id} takes at most {facts.max_tools} tools, and this agent would send {tool_count}"
         span = spec.key_span("tools") if spec.has("tools") else entry.written.span("name")
-        report.error(codes.MODEL_LIMIT, span, message, f"remove {tool_count - facts.max_tools} of them")
-    if tool_count and not facts.can_use_tools(entry.settings):
+        report.error(
+            codes.MODEL_LIMIT,
+            span,
+            message,
+            f"remove {tool_count - facts.max_tools} of them, or give them 'defer_loading: true'",
+        )
+    if (tool_count or offered) and not facts.can_use_tools(entry.settings):
         message = f"{entry.id} cannot call tools while it thinks"
         help = f"write 'openai:{entry.id.partition(':')[2]}', which can"
         report.error(codes.TOOLS_WHILE_THINKING, entry.written.span("name"), message, help)
@@ -40,6 +49,17 @@ def check_files(models: list[Entry], agent: Agent, report: Report) -> None:
     for entry in unable:
         message = f"{entry.id} reads neither images nor PDFs, and the input has a file"
         say(codes.UNSUPPORTED_FILE, entry.written.span("name"), message, "use a model that reads them")
+
+
+def check_strict(models: list[Entry], tools: Sequence[Tool], checked: CheckedAgent, report: Report) -> None:
+    for tool in (tool for tool in tools if tool.strict):
+        options = next(each.signature.options for each in checked.all_tools if each.signature.name == tool.name)
+        reasons = [(entry, reason) for entry in models if (reason := against_strict(tool.schema, entry.facts))]
+        say = report.error if len(reasons) == len(models) else report.warning
+        for entry, reason in reasons:
+            message = f"{entry.id} cannot be held to the parameters of '{tool.name}': {reason}"
+            span = options.key_span("strict") if options else tool.span
+            say(codes.UNSUPPORTED_SETTING, span, message, "remove 'strict': the arguments are validated anyway")
 
 
 def _against_native(entry: Entry, agent: Agent) -> str | None:

@@ -1,5 +1,7 @@
 """Tools, in two passes: first their types, and then their expressions, which may use any tool's types."""
 
+from dataclasses import replace
+
 from agentc_compiler.check.checked import CheckedTool, Declarations, ToolSignature
 from agentc_compiler.check.codes import NO_DESCRIPTION
 from agentc_compiler.check.scopes import Scopes
@@ -9,19 +11,25 @@ from agentc_compiler.check.tools.single import tool_source
 from agentc_compiler.check.tools.toolsets import toolset_tools
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.load.capability_spec import all_entries, inline_bundles
+from agentc_compiler.load.codes import MISSING_KEY
 from agentc_compiler.load.module_spec import ModuleSpec
 
 
 def declare_tools(spec: ModuleSpec, signatures: Signatures) -> Declarations:
     known = signatures.imports.whole and all(shared.declarations.tools_known for shared, _ in signatures.imports.files)
-    known &= not any(spec.has(key) and getattr(spec, key) is None for key in ("tools", "toolsets"))
-    declared = [
-        Declared(key.text, key.span, tool, tool_source(key, tool, signatures)) for key, tool in spec.tools or ()
-    ]
-    for key, toolset in spec.toolsets or ():
-        found = toolset_tools(key, toolset, signatures) if toolset else None
-        known &= found is not None
-        declared += found or ()
+    known &= None not in all_entries(spec.capabilities)
+    declared: list[Declared] = []
+    for bundle in [None, *inline_bundles(spec.capabilities)]:
+        owner = bundle or spec
+        known &= not any(owner.has(key) and getattr(owner, key) is None for key in ("tools", "toolsets"))
+        for key, tool in owner.tools or ():
+            declared.append(Declared(key.text, key.span, tool, tool_source(key, tool, signatures), bundle))
+        for key, toolset in owner.toolsets or ():
+            found = toolset_tools(key, toolset, signatures) if toolset else None
+            known &= found is not None
+            defers = bool(toolset and toolset.defer_loading)
+            declared += (replace(each, bundle=bundle, toolset_defers=defers) for each in found or ())
     return signatures.finish(name_tools(declared, signatures.imports, signatures.report), tools_known=known)
 
 
@@ -33,12 +41,17 @@ def _check_tool(signature: ToolSignature, scopes: Scopes, report: Report) -> Che
     options = signature.options
     checks = scopes.checks(options.checks if options else None, args=signature.source.args.type)
     approval = _approval(signature, scopes)
+    when = scopes.condition(options.when) if options and options.when else None
+    prepare = scopes.bind(options.prepare, context=True) if options and options.prepare else None
+    if options and options.include_return_schema and signature.source.returns is None:
+        message = f"'{signature.name}' does not say what it returns"
+        report.error(MISSING_KEY, options.key_span("include_return_schema"), message, "add 'returns', or remove this")
     implementation = signature.source.implement(scopes)
     unreadable = options is not None and options.has("description") and options.description is None
     if implementation and not signature.description and not unreadable:
         help = "add 'description', saying what it does and when to use it"
         report.warning(NO_DESCRIPTION, signature.span, f"the model is told nothing about '{signature.name}'", help)
-    return CheckedTool(signature, implementation, checks, approval) if implementation else None
+    return CheckedTool(signature, implementation, checks, approval, when, prepare) if implementation else None
 
 
 def _approval(signature: ToolSignature, scopes: Scopes) -> Compiled | bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agentc_compiler.check import codes
 from agentc_compiler.check.checked import Imports, ToolSignature, ToolSource
 from agentc_compiler.diagnostics import Report
+from agentc_compiler.load.capability_spec import BundleSpec
 from agentc_compiler.load.tool_spec import ToolOptions
 from agentc_compiler.names import field_names
 from agentc_compiler.source import Span
@@ -20,6 +21,8 @@ class Declared:
     span: Span
     options: ToolOptions | None
     source: ToolSource
+    bundle: BundleSpec | None = None
+    toolset_defers: bool = False
 
 
 def name_tools(declared: list[Declared], imports: Imports, report: Report) -> list[ToolSignature]:
@@ -33,7 +36,11 @@ def name_tools(declared: list[Declared], imports: Imports, report: Report) -> li
             help = "rename or remove one of them; a toolset takes a 'prefix'"
             report.error(codes.NAME_CLASH, tool.span, f"{owner} already has a tool called '{tool.name}'", help)
         owners[python_name] = "this file"
-        signatures.append(ToolSignature(tool.name, python_name, tool.span, tool.options, tool.source))
+        own_choice = tool.options.defer_loading if tool.options else None
+        deferred = tool.toolset_defers if own_choice is None else own_choice
+        signatures.append(
+            ToolSignature(tool.name, python_name, tool.span, tool.options, tool.source, tool.bundle, deferred)
+        )
     return signatures
 
 

@@ -9,6 +9,7 @@ from agentc_compiler.check.surroundings import Surroundings
 from agentc_compiler.check.tools.mcp.server import check_server
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.mcp import Server
+from agentc_compiler.load.capability_spec import inline_bundles
 from agentc_compiler.load.lock import Use, settings_digest
 from agentc_compiler.load.mcp_spec import McpSpec
 from agentc_compiler.load.module_spec import ModuleSpec
@@ -25,7 +26,8 @@ class Wanted:
 
 
 def _mcp_toolsets(spec: ModuleSpec) -> list[tuple[Scalar, McpSpec]]:
-    return [(key, toolset.mcp) for key, toolset in spec.toolsets or () if toolset and toolset.mcp]
+    groups = [spec.toolsets, *(bundle.toolsets for bundle in inline_bundles(spec.capabilities))]
+    return [(key, toolset.mcp) for group in groups for key, toolset in group or () if toolset and toolset.mcp]
 
 
 def servers_of(agent: CheckedAgent, surroundings: Surroundings, report: Report) -> Iterator[Wanted]:

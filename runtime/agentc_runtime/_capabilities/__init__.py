@@ -1,0 +1,1 @@
+"""The built-in capabilities. They use nothing of a run that a user's own cannot."""

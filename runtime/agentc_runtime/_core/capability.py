@@ -1,0 +1,165 @@
+"""The class through which Python code takes part in a run."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, TypeAlias
+
+from pydantic import BaseModel, JsonValue
+from typing_extensions import TypeVar
+
+from agentc_runtime._core.context import RunContext
+from agentc_runtime._core.messages import ModelMessage, ModelResponse, ToolCallPart
+from agentc_runtime._core.model import Model, ModelChoice, ModelSettings, RequestParameters, ToolDefinition
+from agentc_runtime._core.tools import Tool
+
+if TYPE_CHECKING:
+    from agentc_runtime._core.events import StreamEvent
+    from agentc_runtime._core.graph import NextNode, Node
+
+DepsT = TypeVar("DepsT", contravariant=True, default=object)
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+Handler: TypeAlias = Callable[[_In], Awaitable[_Out]]
+"""What a `wrap_` hook calls to have the stage carried out."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelCall:
+    """One request to one model. A hook that gives a changed copy changes this request, and not the history."""
+
+    model: Model
+    messages: Sequence[ModelMessage]
+    parameters: RequestParameters
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolUse:
+    """A call whose arguments are valid, and approved if they had to be."""
+
+    definition: ToolDefinition
+    call: ToolCallPart
+    args: BaseModel
+
+
+class Capability(Generic[DepsT]):
+    """Override what you need: the rest is never called. Each run makes its own instance."""
+
+    # Asked before each request.
+
+    async def select_model(self, ctx: RunContext[DepsT]) -> Model | str | Sequence[ModelChoice] | None:
+        """A model, or several to try in turn, in place of the spec's. The last capability that names one wins."""
+        return None
+
+    async def model_settings(self, ctx: RunContext[DepsT]) -> ModelSettings:
+        return {}
+
+    async def instructions(self, ctx: RunContext[DepsT]) -> str | None:
+        return None
+
+    async def tools(self, ctx: RunContext[DepsT]) -> Sequence[Tool[DepsT]]:
+        """Further tools, each made by `function_tool`."""
+        return ()
+
+    async def prepare_tools(self, ctx: RunContext[DepsT], tools: list[ToolDefinition]) -> list[ToolDefinition]:
+        """Edits or omits the definitions of all the function tools."""
+        return tools
+
+    # The run. Its result is the output, or a `Paused`.
+
+    async def wrap_run(self, ctx: RunContext[DepsT], handler: Callable[[], Awaitable[object]]) -> object:
+        return await handler()
+
+    async def before_run(self, ctx: RunContext[DepsT]) -> None:
+        pass
+
+    async def after_run(self, ctx: RunContext[DepsT], result: object) -> object:
+        return result
+
+    async def on_run_error(self, ctx: RunContext[DepsT], error: Exception) -> object:
+        raise error
+
+    # Each node of the graph. Its result is the next node.
+
+    async def wrap_node_run(
+        self, ctx: RunContext[DepsT], node: "Node", handler: "Handler[Node, NextNode]"
+    ) -> "NextNode":
+        return await handler(node)
+
+    async def before_node_run(self, ctx: RunContext[DepsT], node: "Node") -> "Node":
+        return node
+
+    async def after_node_run(self, ctx: RunContext[DepsT], node: "Node", following: "NextNode") -> "NextNode":
+        return following
+
+    async def on_node_run_error(self, ctx: RunContext[DepsT], node: "Node", error: Exception) -> "NextNode":
+        raise error
+
+    # Each request to a model, with its transport retries.
+
+    async def wrap_model_request(
+        self, ctx: RunContext[DepsT], call: ModelCall, handler: Handler[ModelCall, ModelResponse]
+    ) -> ModelResponse:
+        return await handler(call)
+
+    async def before_model_request(self, ctx: RunContext[DepsT], call: ModelCall) -> ModelCall:
+        return call
+
+    async def after_model_request(
+        self, ctx: RunContext[DepsT], call: ModelCall, response: ModelResponse
+    ) -> ModelResponse:
+        return response
+
+    async def on_model_request_error(self, ctx: RunContext[DepsT], call: ModelCall, error: Exception) -> ModelResponse:
+        raise error
+
+    # Reading and checking the arguments of a tool call.
+
+    async def wrap_tool_validate(
+        self, ctx: RunContext[DepsT], call: ToolCallPart, handler: Handler[ToolCallPart, BaseModel]
+    ) -> BaseModel:
+        return await handler(call)
+
+    async def before_tool_validate(self, ctx: RunContext[DepsT], call: ToolCallPart) -> ToolCallPart:
+        return call
+
+    async def after_tool_validate(self, ctx: RunContext[DepsT], call: ToolCallPart, args: BaseModel) -> BaseModel:
+        return args
+
+    async def on_tool_validate_error(self, ctx: RunContext[DepsT], call: ToolCallPart, error: Exception) -> BaseModel:
+        raise error
+
+    # Running a tool.
+
+    async def wrap_tool_execute(
+        self, ctx: RunContext[DepsT], use: ToolUse, handler: Handler[ToolUse, JsonValue]
+    ) -> JsonValue:
+        return await handler(use)
+
+    async def before_tool_execute(self, ctx: RunContext[DepsT], use: ToolUse) -> ToolUse:
+        return use
+
+    async def after_tool_execute(self, ctx: RunContext[DepsT], use: ToolUse, result: JsonValue) -> JsonValue:
+        return result
+
+    async def on_tool_execute_error(self, ctx: RunContext[DepsT], use: ToolUse, error: Exception) -> JsonValue:
+        raise error
+
+    # Reading and checking the output, from the text or the JSON that the model wrote.
+
+    async def wrap_output_validate(self, ctx: RunContext[DepsT], text: str, handler: Handler[str, object]) -> object:
+        return await handler(text)
+
+    async def before_output_validate(self, ctx: RunContext[DepsT], text: str) -> str:
+        return text
+
+    async def after_output_validate(self, ctx: RunContext[DepsT], text: str, output: object) -> object:
+        return output
+
+    async def on_output_validate_error(self, ctx: RunContext[DepsT], text: str, error: Exception) -> object:
+        raise error
+
+    async def on_stream_event(
+        self, ctx: RunContext[DepsT], event: "StreamEvent[object, object]"
+    ) -> "StreamEvent[object, object] | None":
+        """What the reader of a streamed run gets in place of this event. None drops it."""
+        return event

@@ -1,0 +1,143 @@
+"""One step's request: which model is asked, with what, and what becomes of its reply."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from agentc_runtime._core.capability import ModelCall
+from agentc_runtime._core.context import RunContext, render
+from agentc_runtime._core.errors import AgentError, ModelError, ModelRetry
+from agentc_runtime._core.history import compacted, repair_history
+from agentc_runtime._core.messages import ModelRequest, ModelResponse
+from agentc_runtime._core.model import Model, ModelChoice, ModelSettings, OutputMode, RequestParameters, ToolDefinition
+from agentc_runtime._core.offer import callable_among, gather_tools, with_visibility
+from agentc_runtime._core.run import Run
+from agentc_runtime._core.usage import Usage
+
+if TYPE_CHECKING:
+    from agentc_runtime._core.announcer import Reply
+
+
+class RequestStep:
+    def __init__(self, run: Run[Any, Any]) -> None:
+        self._run = run
+        self._ctx = RunContext(run)
+        self._instructions = ""
+        self._settings: ModelSettings = run.config.model_settings
+        self._definitions: Sequence[ToolDefinition] = ()
+        self._received: ModelResponse | None = None
+        self._reply: Reply | None = None
+        self.mode: OutputMode | None = None
+
+    async def response(self) -> ModelResponse:
+        """From the first model that replies. It is in the history, as is one that a hook refuses with `ModelRetry`."""
+        run = self._run
+        run.allow_request()
+        run.state.step += 1
+        choices = await self._prepare()
+        failures: list[str] = []
+        for choice in choices[:-1]:
+            try:
+                return await self._ask(choice)
+            except ModelError as error:
+                failures.append(_failure(choice, error))
+            if run.events:
+                run.events.retry("fallback", failures[-1])
+                await run.events.flush()
+        try:
+            return await self._ask(choices[-1])
+        except ModelError as error:
+            if failures:  # The last error keeps its class and status, and speaks for all.
+                failures.append(_failure(choices[-1], error))
+                error.args = ("\n- ".join([f"All {len(failures)} models failed:", *failures]),)
+            raise
+
+    async def _prepare(self) -> Sequence[ModelChoice]:
+        run, ctx = self._run, self._ctx
+        run.choose_hooks()
+        choices = await self._choices()
+        run.model = choices[0].model
+        for hook in run.hooks.model_settings:
+            self._settings = self._settings | await hook(ctx)
+        added = [await hook(ctx) or "" for hook in run.hooks.instructions]
+        self._instructions = render([*run.config.instructions, *added], ctx, "instructions")
+        run.tools, self._definitions = await gather_tools(run)
+        return choices
+
+    async def _choices(self) -> Sequence[ModelChoice]:
+        run = self._run
+        if run.model_override is not None:
+            return [ModelChoice(run.model_override)]
+        for hook in reversed(run.hooks.select_model):
+            if selected := await hook(self._ctx):
+                return [run.config.choice_of(selected)] if isinstance(selected, Model | str) else list(selected)
+        if choices := run.config.choices(self._ctx):
+            return choices
+        raise AgentError("No entry of 'model' applies to this request. Add one without 'when'.")
+
+    async def _ask(self, choice: ModelChoice) -> ModelResponse:
+        run, model = self._run, choice.model
+        run.model, self._received, self._reply = model, None, None
+        run.deliver_queued()
+        messages, parameters = run.messages_to_send(), self._parameters(choice)
+        if not run.config.has_fixed_tools:
+            parameters = replace(parameters, tools=with_visibility(parameters.tools, model, run, messages))
+            run.offered = callable_among(self._definitions, run)
+        call = ModelCall(model=model, messages=messages, parameters=parameters)
+        if (stage := run.hooks.model_request) is None:
+            return self._keep(await self._send(call))
+        try:
+            response = await stage(self._ctx, self._send, replace(call, messages=list(messages)))
+        except ModelRetry:
+            if self._received:
+                self._keep(self._received)
+            raise
+        if self._received is None:  # Counted even so, or a hook that always replies could keep a run going for ever.
+            run.spend(Usage(requests=1))
+        return self._keep(response)
+
+    def _parameters(self, choice: ModelChoice) -> RequestParameters:
+        config, instructions = self._run.config, self._instructions
+        mode = self.mode = config.output.mode_for(choice.model, has_tools=bool(config.tools or self._definitions))
+        if mode == "prompted":
+            instructions = f"{instructions}\n\n{config.output.instruction(self._ctx)}".strip()
+        return RequestParameters(
+            instructions=instructions or None,
+            tools=(*self._definitions, *config.output_definitions) if mode == "tool" else self._definitions,
+            require_tool_call=mode == "tool",
+            output_schema=config.output.schema if mode == "native" else None,
+            settings=self._settings | choice.settings,
+            http_retries=config.retries.http,
+            http_client=self._run.http_client,
+        )
+
+    async def _send(self, call: ModelCall) -> ModelResponse:
+        run, model, messages, parameters = self._run, call.model, call.messages, call.parameters
+        if run.hooks.model_request:
+            messages = repair_history([*messages, ModelRequest(run.deliver_queued())])
+        if run.hooks.model_request or run.is_compacted:
+            messages = compacted(messages)
+        if not run.config.has_fixed_tools:
+            tools = with_visibility(parameters.tools, model, run, messages)
+            run.offered = callable_among((tool for tool in tools if tool.name in run.tools), run)
+            parameters = replace(parameters, tools=[tool for tool in tools if tool.visibility != "withheld"])
+        if self._reply:
+            self._reply.restart("A capability sent the request again.")
+        elif run.events:
+            self._reply = run.events.reply(self.mode)
+        run.model = model
+        self._received = await run.request(model, messages, parameters, self._reply)
+        return self._received
+
+    def _keep(self, response: ModelResponse) -> ModelResponse:
+        run = self._run
+        if self._reply and response is not self._received:
+            self._reply.restart("A capability replaced the reply.")
+        response = run.add_response(response)
+        if run.events:
+            (self._reply or run.events.reply(self.mode)).finish(response)
+        return response
+
+
+def _failure(choice: ModelChoice, error: ModelError) -> str:
+    return str(error) if choice.model.id in str(error) else f"{choice.model.id}: {error}"
