@@ -157,6 +157,8 @@ def test_arguments_and_results_are_held_to_the_schemas(scratch, server):
 
 
 def test_a_call_waits_for_its_approval(scratch, server):
+    optional = {"currency": {"type": "string", "default": "EUR"}, "note": {"type": ["string", "null"]}}
+    server.changes["pay"] = {"inputSchema": takes(amount={"type": "number"}, **optional) | {"required": ["amount"]}}
     module = built(scratch, REMOTE + "    tools: {pay: {approval: args.amount > 100}}")
     model = ScriptedModel([ToolCallPart("pay", {"amount": 5}), ToolCallPart("pay", {"amount": 500}), "Done."])
     paused = module.agent.run_sync("Go.", deps=module.Deps(), model=model)

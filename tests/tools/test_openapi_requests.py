@@ -4,7 +4,8 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from agentc_runtime import RetryPromptPart
+from agentc_runtime import Approve, Paused, RetryPromptPart, ToolCallPart
+from agentc_runtime.testing import ScriptedModel
 from support.model_server import ModelServer, Reply
 from support.openapi import TEXT, called, content, document, offered, operation, parameter, ref, toolset
 
@@ -204,3 +205,19 @@ def test_a_reply_may_be_text(build, service):
     service.script(Reply("a,b", headers={"Content-Type": "text/csv"}))
     assert called(build({"responses": {"200": content(TEXT, "text/csv")}}), "act", {}).content == "a,b"
     assert service.requests[0].headers["accept"] == "text/csv"
+
+
+@pytest.mark.parametrize("decision", [Approve(), Approve({"body": {"size": 1}})])
+def test_an_approved_call_sends_no_more_than_was_given(decision, build, service):
+    fields = {"size": {"type": "integer"}, "note": {"type": ["string", "null"]}, "state": TEXT | {"default": "open"}}
+    described = {
+        "parameters": [parameter("notify", "query", {"type": "boolean", "default": True})],
+        "requestBody": content({"type": "object", "properties": fields}),
+    }
+    agent = build(described, method="patch", keys={"tools": {"act": {"approval": True}}})
+    model = ScriptedModel([ToolCallPart("act", {"body": {"size": 1}}), "Done."])
+    paused = Paused.from_json(agent.run_sync("Go.", model=model).to_json())
+    [pending] = paused.pending
+    assert pending.args == {"body": {"size": 1}}
+    agent.resume_sync(paused, {pending.tool_call_id: decision}, model=model)
+    assert [(request.path, request.json) for request in service.requests] == [("/things", {"size": 1})]

@@ -16,11 +16,15 @@ def operation_runner(module: ModuleWriter, tool: Tool, operation: OperationCall)
         writer.address(operation.address),
         headers=writer.pairs(operation.headers) if operation.headers else None,
     )
-    return call(writer.runtime("Http"), writer.finish(construction, writer.runtime("Request")))
+    return call(f"{_runtime(module)}.OperationTool", writer.finish(construction, writer.runtime("Request")))
+
+
+def _runtime(module: ModuleWriter) -> str:
+    return module.namespace.use("agentc_runtime.compiled", "openapi", "_openapi")
 
 
 def _operation(module: ModuleWriter, operation: OperationCall) -> str:
-    runtime, body = module.namespace.use("agentc_runtime.compiled", "openapi", "_openapi"), operation.body
+    runtime, body = _runtime(module), operation.body
 
     def listed(parameters: tuple[Parameter, ...]) -> str | None:
         return items([_parameter(runtime, parameter) for parameter in parameters])

@@ -172,7 +172,7 @@ class ToolStep(Generic[DepsT, OutputT]):
     def _reason_to_wait(self, call: ToolCallPart, ctx: RunContext[DepsT]) -> Waiting | None:
         tool, args = self._tools[call.tool_name], self._valid_args[call.tool_call_id]
         if call.tool_call_id not in self._run.verdicts and tool.needs_approval(ctx, args):
-            return Waiting("approval", tool.args.dump_json(args))
+            return Waiting("approval", tool.settled(args))
         return Waiting("external", tool.args.dump_json(args)) if isinstance(tool.run, External) else None
 
     def _succeed(self, call: ToolCallPart, result: JsonValue) -> None:

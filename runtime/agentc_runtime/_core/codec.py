@@ -106,18 +106,18 @@ class Codec(Generic[T]):
             raise InvalidValue(problems)
         return value
 
-    def dump(self, value: T) -> JsonValue:
+    def dump(self, value: T, *, only_given: bool = False) -> JsonValue:
         """Under an `exact` check, what was absent stays absent: the check may refuse a null or default in its place."""
         try:
             data: JsonValue = self._adapter.dump_python(
-                value, mode="json", by_alias=True, exclude_unset=self._exact is not None, warnings=False
+                value, mode="json", by_alias=True, exclude_unset=only_given or self._exact is not None, warnings=False
             )
         except ValueError as error:
             raise InvalidValue([Problem((), f"Input cannot be written as JSON: {error}", value)]) from None
         return data
 
-    def dump_json(self, value: T) -> str:
-        return to_json(self.dump(value)).decode()
+    def dump_json(self, value: T, *, only_given: bool = False) -> str:
+        return to_json(self.dump(value, only_given=only_given)).decode()
 
     def _read(self, json_text: str) -> T:
         reading = Reading()

@@ -82,9 +82,7 @@ def _verdict(tool: "Tool[Any]", waiting: Waiting, decision: Decision) -> Approve
             case Approve(None):
                 return Approved(waiting.args_json)
             case Approve(args):
-                return Approved(
-                    tool.args.dump_json(tool.args.parse(to_json(args, by_alias=True).decode())), changed=True
-                )
+                return Approved(tool.settled(tool.args.parse(to_json(args, by_alias=True).decode())), changed=True)
     except (InvalidValue, PydanticSerializationError) as error:
         what = "result" if isinstance(decision, Return) else "arguments"
         raise ValueError(f"The decision on '{tool.name}' has invalid {what}: {error}") from None

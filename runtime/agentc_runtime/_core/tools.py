@@ -28,6 +28,8 @@ class ToolRunner(ABC, Generic[DepsT_contra]):
 
     default_timeout: float | None = None
     """For a spec that sets none."""
+    sends_only_given = False
+    """Whether defaults are left to a service, so that an argument which was left out has to stay out."""
 
     def load(self) -> None:
         """Imports whatever the implementation needs."""
@@ -102,6 +104,10 @@ class Tool(Generic[DepsT_contra]):
         except InvalidValue as error:
             raise retry_for(error, "The arguments are not valid") from None
         return args
+
+    def settled(self, args: BaseModel) -> str:
+        """The arguments as a person is shown them, and as the tool gets them after a pause."""
+        return self.args.dump_json(args, only_given=self.run.sends_only_given)
 
     async def check(self, ctx: RunContext[DepsT_contra], args: BaseModel) -> None:
         try:

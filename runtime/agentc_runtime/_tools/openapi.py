@@ -9,6 +9,8 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, JsonValue
 
+from agentc_runtime._core.checks import DepsT_contra
+from agentc_runtime._tools.http import Http
 from agentc_runtime._tools.openapi_styles import Escape, Style, as_pairs, as_text
 from agentc_runtime._tools.request import NO_BODY, Fields, Request
 from agentc_runtime._tools.urls import Address, escaped
@@ -18,6 +20,12 @@ Location = Literal["path", "query", "header", "cookie"]
 _BODY = "body"
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _percent_encoded: Escape = partial(quote, safe="")
+
+
+class OperationTool(Http[DepsT_contra]):
+    """Sends what `Operation.request` makes."""
+
+    sends_only_given = True
 
 
 @dataclass(frozen=True)

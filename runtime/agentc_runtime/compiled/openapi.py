@@ -1,5 +1,5 @@
 """What generated code describes the operations of an OpenAPI document with."""
 
-from agentc_runtime._tools.openapi import Operation, Parameter
+from agentc_runtime._tools.openapi import Operation, OperationTool, Parameter
 
-__all__ = ["Operation", "Parameter"]
+__all__ = ["Operation", "OperationTool", "Parameter"]

@@ -21,6 +21,7 @@ class McpTool(ToolRunner[DepsT_contra]):
     """`name` is the server's own for the tool, and `locked` the fingerprint of the schemas that it was built for."""
 
     default_timeout = 300.0
+    sends_only_given = True
 
     def __init__(self, server: Callable[[RunContext[DepsT_contra]], Server], name: str, *, locked: str) -> None:
         self._server = server
