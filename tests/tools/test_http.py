@@ -248,3 +248,26 @@ def test_a_body_never_follows_a_redirect_to_another_host(scratch, shop):
 def test_mistakes(scratch, http, code):
     scratch.spec("example", spec(http, {"id": "string", "site": "url"}))
     assert [(found["code"], found["line"]) for found in scratch.build()] == [(code, 2)]
+
+
+def test_the_parts_of_a_secret_address_are_hidden(scratch, shop):
+    module = scratch.agent(spec({"method": "POST", "url": "{{ deps.token }}"}))
+    step, key = "private-0123456789", "private-9876543210"
+    shop.script(lambda sent: Reply(f"No {sent.path} for {sent.headers['authorization']}: {step}, {key}, hooks", 404))
+    hook = f"http://ada:pw@127.0.0.1:{shop.port}/hooks/{step}?v=1&key={key}"
+    model = ScriptedModel([call("fetch"), "Done."])
+    result = module.agent.run_sync("Go.", deps=module.Deps(shop=shop.url, token=hook), model=model)
+    assert (
+        result.messages[2]
+        .parts[0]
+        .content.endswith("No [secret]?[secret] for Basic [secret]: [secret], [secret], hooks")
+    )
+
+
+def test_a_link_that_held_a_secret_is_still_a_url_to_checks(scratch, shop):
+    checks = [{"assert": "calls.fetch | length < 2", "message": "Enough."}]
+    module = scratch.agent(spec(ORDER, returns={"next": "url"}, checks=checks))
+    shop.script(*[Reply({"next": f"https://shop.example/orders?key={TOKEN}"})] * 2)
+    model = ScriptedModel([call("fetch"), call("fetch"), "Done."])
+    result = module.agent.run_sync("Go.", deps=module.Deps(shop=shop.url, token=TOKEN), model=model)
+    assert result.messages[4].parts[0].content == {"next": "https://shop.example/orders?key=%5Bsecret%5D"}

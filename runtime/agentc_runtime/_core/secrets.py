@@ -6,7 +6,7 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TypeVar
-from urllib.parse import quote, quote_plus
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
 from pydantic import BaseModel, JsonValue, SecretStr
 
@@ -16,6 +16,8 @@ ErrorT = TypeVar("ErrorT", bound=BaseException)
 
 MASK = "[secret]"
 _SHORTEST_DISTINCT = 8
+_SHORTEST_KEY = 16
+_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
 
 
 class Secrets:
@@ -39,7 +41,8 @@ class Secrets:
         if isinstance(data, list):
             return [self.hidden_in(item) for item in data]
         if isinstance(data, str):
-            return self.hidden(data)
+            # An address cannot hold brackets, and `calls` reads a result against its type again.
+            return self._pattern.sub(quote(MASK), data) if _ADDRESS.fullmatch(self.hidden(data)) else self.hidden(data)
         return MASK if str(data) in self.values and len(str(data)) >= _SHORTEST_DISTINCT else data
 
     def clean(self, error: ErrorT) -> ErrorT:
@@ -72,7 +75,8 @@ class Secrets:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        spellings = sorted({form for value in self.values for form in _spellings(value)}, key=len, reverse=True)
+        texts = {*self.values, *(part for value in self.values for part in _keys_in_address(value))}
+        spellings = sorted({form for text in texts for form in _spellings(text)}, key=len, reverse=True)
         # A short one, such as "x" in a test, would otherwise eat into ordinary words.
         forms = (re.escape(s) if len(s) >= _SHORTEST_DISTINCT else rf"(?<!\w){re.escape(s)}(?!\w)" for s in spellings)
         return re.compile("|".join(forms), re.IGNORECASE)
@@ -89,6 +93,18 @@ def _secrets_in(value: object) -> Iterator[str]:
     elif isinstance(value, list | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _secrets_in(item)
+
+
+def _keys_in_address(secret: str) -> list[str]:
+    """A service never sees a secret address whole, so it repeats only these parts. Short ones are ordinary words."""
+    try:
+        url = urlsplit(secret if _ADDRESS.fullmatch(secret) else "")
+    except ValueError:
+        return []
+    path, login = url.path.rstrip("/"), f"{unquote(url.username or '')}:{unquote(url.password or '')}"
+    parts = [path, unquote(path), *path.split("/"), url.query, *(value for _, value in parse_qsl(url.query))]
+    keys = [part for part in [*parts, *login.split(":", 1)] if len(part) >= _SHORTEST_KEY]
+    return keys if login == ":" else [*keys, login]
 
 
 def _spellings(secret: str) -> set[str]:
