@@ -230,6 +230,19 @@ def test_a_body_never_follows_a_redirect_to_another_host(scratch, shop):
         ({"url": "https://shop.example:port/"}, "invalid-url"),
         ({"url": "https://shop.example/a b"}, "invalid-url"),
         ({"url": "https://shop.example/{args.id}"}, "not-filled-in"),
+        ({"url": "https://shop.example/{id}"}, "not-filled-in"),
+        ({"url": "https://shop.example/{order}/items"}, "not-filled-in"),
+        ({"url": "https://shop.example/:id"}, "not-filled-in"),
+        ({"url": "https://shop.example/<id>.json"}, "not-filled-in"),
+        ({"url": "https://shop.example/args.id/items"}, "not-filled-in"),
+        ({"url": "GET https://shop.example/"}, "invalid-url"),
+        ({"url": "{{ deps.shop }}", "headers": {"A": "Bearer ${SHOP_TOKEN}"}}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "headers": {"A": "Bearer $SHOP_TOKEN"}}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "headers": {"A": "Bearer deps.token"}}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "query": {"id": "args.id"}}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "query": {"f[{{ args.id }}]": "1"}}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "method": "PUT", "json": [{"{{ args.id }}": 1}]}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "method": "PUT", "json": '{"id": "{{ args.id }}"}'}, "invalid-value"),
         ({"url": "https://shop.example/{{ deps.tenant }}"}, "unguarded-optional"),
         ({"url": "{{ deps.shp }}/orders"}, "unknown-field"),
         ({"url": "{{ deps.shop }}/{{ args.id"}, "template-syntax"),
@@ -247,7 +260,45 @@ def test_a_body_never_follows_a_redirect_to_another_host(scratch, shop):
 )
 def test_mistakes(scratch, http, code):
     scratch.spec("example", spec(http, {"id": "string", "site": "url"}))
-    assert [(found["code"], found["line"]) for found in scratch.build()] == [(code, 2)]
+    assert [(found["code"], found["line"], found["severity"]) for found in scratch.build()] == [(code, 2, "error")]
+
+
+@pytest.mark.parametrize(
+    "http",
+    [
+        {"url": "https://shop.example/:batch/a:id/$metadata?$id={{ args.id }}"},
+        {"url": "https://shop.example/{% raw %}:id{% endraw %}"},
+        {
+            "url": "https://shop.example",
+            "method": "POST",
+            "json": {"query": "query($id: ID) { order(id: $id) { id } }"},
+        },
+        {"url": "https://shop.example", "query": {"price": "$5", "ticker": "$IBM", "file": "args.txt"}},
+    ],
+)
+def test_what_only_looks_like_a_placeholder(scratch, http):
+    scratch.spec("example", spec(http, {"id": "string"}))
+    assert scratch.build() == []
+
+
+def test_json_has_no_infinity(scratch):
+    scratch.spec(
+        "example", "tools: {a: {description: A., http: {method: PUT, url: 'https://a.example', json: [.inf]}}}"
+    )
+    assert [found["code"] for found in scratch.build()] == ["invalid-value"]
+
+
+@pytest.mark.parametrize("rule", [100, 0, "'args.id'"])
+def test_an_approval_rule_that_reads_nothing_is_a_mistake(scratch, rule):
+    scratch.spec("example", spec(ORDER, approval=rule))
+    assert [found["code"] for found in scratch.build()] == ["invalid-value"]
+
+
+def test_a_dep_can_be_the_port(scratch, shop):
+    tool = "{description: A., http: {url: 'http://127.0.0.1:{{ deps.port }}/a'}}"
+    module = scratch.agent(f"deps: {{port: integer}}\ntools: {{fetch: {tool}}}")
+    module.agent.run_sync("Go.", deps=module.Deps(port=shop.port), model=ScriptedModel([call("fetch"), "Done."]))
+    assert [request.path for request in shop.requests] == ["/a"]
 
 
 def test_the_parts_of_a_secret_address_are_hidden(scratch, shop):

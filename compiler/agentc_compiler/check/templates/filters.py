@@ -48,6 +48,7 @@ _INSTEAD = {
     **dict.fromkeys(("safe", "escape", "e", "string", "str"), "remove it: values are printed as they are"),
     **dict.fromkeys(("items", "values", "dictsort"), "write {% for key in MAP | list %} and then MAP[key]"),
     **dict.fromkeys(("contains", "includes"), "write 'PART in WHOLE'"),
+    "urlencode": "remove it: values in a request are escaped for their place",
     "startswith": "write '| matches(\"^START\")'",
     "endswith": "write '| matches(\"END$\")'",
     "get": "write 'MAP[\"key\"] | default(...)'",

@@ -9,6 +9,7 @@ from agentc_compiler.check.tools.single import tool_source
 from agentc_compiler.check.tools.toolsets import toolset_tools
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.load.codes import INVALID_VALUE
 from agentc_compiler.load.module_spec import ModuleSpec
 
 
@@ -45,4 +46,8 @@ def _approval(signature: ToolSignature, scopes: Scopes) -> Compiled | bool:
     written = signature.options.approval if signature.options else None
     if written is None or isinstance(written.value, bool):
         return bool(written and written.value)
-    return scopes.condition(written, args=signature.source.args.type) or True
+    rule = scopes.condition(written, args=signature.source.args.type)
+    if rule and not rule.uses - {"filters"}:
+        help = "write true, false or a condition without quotes around it, such as args.amount > 100"
+        scopes.report.error(INVALID_VALUE, written.span, "this rule is the same for every call", help)
+    return rule or True

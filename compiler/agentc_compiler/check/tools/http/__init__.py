@@ -1,5 +1,7 @@
 """Checks an `http` tool."""
 
+import re
+
 from agentc_compiler.check.checked import Typed
 from agentc_compiler.check.codes import MISPLACED_KEY
 from agentc_compiler.check.scopes import Scopes
@@ -7,8 +9,11 @@ from agentc_compiler.check.tools.http.address import check_address
 from agentc_compiler.check.tools.http.select import check_select
 from agentc_compiler.check.tools.http.values import check_fields, check_headers, check_json
 from agentc_compiler.ir.http import HttpCall
-from agentc_compiler.load.codes import MISSING_KEY
+from agentc_compiler.load.codes import INVALID_VALUE, MISSING_KEY
 from agentc_compiler.load.http_spec import HttpSpec
+from agentc_compiler.nodes import Scalar
+
+_WRITTEN_JSON = re.compile(r'\s*(\{\s*["}]|\[)')
 
 
 def check_http(spec: HttpSpec, args: Typed, scopes: Scopes) -> HttpCall | None:
@@ -22,6 +27,7 @@ def check_http(spec: HttpSpec, args: Typed, scopes: Scopes) -> HttpCall | None:
         with report.catching():
             check_select(spec.select)
     _check_method(spec, scopes)
+    _check_body(spec, scopes)
     if address is None or report.error_count > errors:
         return None
     return HttpCall(
@@ -37,3 +43,10 @@ def _check_method(spec: HttpSpec, scopes: Scopes) -> None:
     elif body and spec.method in ("GET", "HEAD"):
         message = f"a {spec.method} request has no body"
         scopes.report.error(MISPLACED_KEY, spec.key_span(body), message, "write 'query' here, or 'method: POST'")
+
+
+def _check_body(spec: HttpSpec, scopes: Scopes) -> None:
+    if isinstance(body := spec.json_body, Scalar) and _WRITTEN_JSON.match(body.text):
+        message = "this would be sent as one text, not as the JSON that it spells"
+        help = "write its fields as keys under 'json', as in id: \"{{ args.id }}\""
+        scopes.report.error(INVALID_VALUE, body.span, message, help)

@@ -86,6 +86,8 @@ class _Reader:
         return address
 
     def _check_text(self, outline: str) -> None:
+        if method := re.match(r"(GET|POST|PUT|PATCH|DELETE) ", outline):
+            raise self._invalid("the method is not part of the address", f"add 'method: {method[1]}' as a key instead")
         if re.search(r"\s", outline):
             raise self._invalid("an address cannot hold a space or a line break", "write a space as %20")
         if "#" in outline:
@@ -109,7 +111,7 @@ class _Reader:
         if not all(map(_is_url, members)):
             message = f"the address starts with a value of type {describe(type_, self._scope.table)}, not with a url"
             help = "give it a default, or make it required" if NULL in members else "declare that dep as 'url'"
-            raise self._invalid(message, help)
+            raise self._invalid(message, _HOW_TO_START if "~" in inside.text else help)
         if SECRET in members:
             base = replace(base, body=f"return filters.revealed({base.expression})", uses=base.uses | {"filters"})
         written: list[JsonValue] = [member.values[0] for member in members if isinstance(member, Choice)]
@@ -124,7 +126,7 @@ class _Reader:
             raise Mistake(INVALID_URL, self._text.span.masked(), message, "send a secret dep under 'headers'")
         in_host = [block for block in self._blocks if not isinstance(block, str)][: start[1].count(_VALUE)]
         self._refuse_model_choice(in_host)
-        host = _host(start[0].replace(_VALUE, "0"))
+        host = _host(start[0].replace(_VALUE, "1"))
         if not host:
             raise self._invalid("the host or its port is not valid", "write it like https://shop.example:8443")
         if (rest := self._rest(self._text)) is None:

@@ -1,5 +1,6 @@
 """The headers, query and body of a request."""
 
+import math
 import re
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from agentc_compiler.ir.http import JsonTemplate, Pairs
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.types import ListOf, Type, describe
 from agentc_compiler.literals import literal
-from agentc_compiler.load.codes import DUPLICATE_KEY, INVALID_VALUE
+from agentc_compiler.load.codes import DUPLICATE_KEY, INVALID_VALUE, NOT_FILLED_IN
 from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -39,6 +40,7 @@ def check_headers(pairs: Mapping | None, scopes: Scopes, **names: Type) -> Pairs
 def check_fields(pairs: Mapping | None, scopes: Scopes, **names: Type) -> Pairs:
     """Of a query or a form, where a list repeats its key."""
     fields = []
+    _refuse_template_names(pairs, scopes)
     for name, node in pairs.values.items() if pairs else ():
         for item in node.items if isinstance(node, Sequence) else [node]:
             if not isinstance(item, Scalar) or item.value is None:
@@ -52,13 +54,23 @@ def check_fields(pairs: Mapping | None, scopes: Scopes, **names: Type) -> Pairs:
 
 def check_json(node: Node, scopes: Scopes, **names: Type) -> JsonTemplate:
     if isinstance(node, Mapping):
+        _refuse_template_names(node, scopes)
         return {name: check_json(value, scopes, **names) for name, value in node.values.items()}
     if isinstance(node, Sequence):
         return [check_json(item, scopes, **names) for item in node.items]
+    if isinstance(node.value, float) and not math.isfinite(node.value):
+        scopes.report.error(INVALID_VALUE, node.span, f"JSON has no number {node.text}", "put it in quotes")
     if not isinstance(node.value, str):
         return Compiled(node.text, f"return {literal(node.value)}", frozenset(), node.span)
     found = _value(node, scopes, names)
     return found[0] if found else []
+
+
+def _refuse_template_names(pairs: Mapping | None, scopes: Scopes) -> None:
+    for name, key in pairs.keys.items() if pairs else ():
+        if "{{" in name or "{%" in name:
+            message, help = "only values are filled in, not their names", "write the name out"
+            scopes.report.error(NOT_FILLED_IN, key.span, message, help)
 
 
 def _value(text: Scalar, scopes: Scopes, names: dict[str, Type]) -> tuple[Compiled, Type] | None:
