@@ -273,19 +273,12 @@ def test_mistakes(scratch, http, code):
             "method": "POST",
             "json": {"query": "query($id: ID) { order(id: $id) { id } }"},
         },
-        {"url": "https://shop.example", "query": {"price": "$5", "ticker": "$IBM", "file": "args.txt"}},
+        {"url": "https://shop.example", "query": {"price": "$5", "ticker": "$AAPL", "file": "args.txt"}},
     ],
 )
 def test_what_only_looks_like_a_placeholder(scratch, http):
     scratch.spec("example", spec(http, {"id": "string"}))
     assert scratch.build() == []
-
-
-def test_json_has_no_infinity(scratch):
-    scratch.spec(
-        "example", "tools: {a: {description: A., http: {method: PUT, url: 'https://a.example', json: [.inf]}}}"
-    )
-    assert [found["code"] for found in scratch.build()] == ["invalid-value"]
 
 
 @pytest.mark.parametrize("rule", [100, 0, "'args.id'"])

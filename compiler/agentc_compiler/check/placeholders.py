@@ -19,7 +19,7 @@ _PIECE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _TAG = re.compile(r"\{%[-+]?\s*raw\b.*?(?:endraw|\Z)|\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.DOTALL)
-_VARIABLE = re.compile(r"\$\{(?:env:)?([A-Z_][A-Z0-9_]*)(?::-[^{}]*)?\}|\$([A-Z][A-Z0-9_]{3,})\s*\Z")
+_VARIABLE = re.compile(r"\$\{(?:env:)?([A-Z_][A-Z0-9_]*)(?::-[^{}]*)?\}|\$([A-Z0-9]+_[A-Z0-9_]+|[A-Z]*(?:TOKEN|KEY))\b")
 _BARE_PATH = re.compile(r"(?<![^\s/=])(\w+\.[\w.]*\w)(?=[/&?]|\s*\Z)")
 _PATH_PARAMETER = re.compile(r"(?<=/)(?::(\w+)|<(\w+)>|\{([\w-]+)\})(?![^/?.])")
 _GRAPHQL = re.compile(r"\s*(?:(?:query|mutation)\b[^{]*\{|\{\s*\w+\s*[({])")
@@ -75,7 +75,8 @@ def _report_habit(text: Scalar, scope: Scope, fields: dict[str, Type], report: R
 
 
 def _stays(written: str, scope: Scope) -> str:
-    return f"'{written}' is not filled in, so {'the model would read' if scope.reader == 'model' else 'the service would get'} it"
+    outcome = "the model would read it" if scope.reader == "model" else "the service would get it"
+    return f"'{written}' is not filled in, so {outcome}"
 
 
 def _fields(scope: Scope) -> dict[str, Type]:

@@ -36,7 +36,7 @@ class Waiting:
 
     kind: Literal["approval", "external", "agent"]
     args_json: str
-    """After repairs, and with the defaults that are ours to fill in: what a person is shown, and what the tool then gets."""
+    """After repairs and with our own defaults: what a person is shown, and what the tool then gets."""
     inner: "Snapshot | None" = None
     """The run of a sub-agent that has paused."""
 

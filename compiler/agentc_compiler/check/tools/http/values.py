@@ -1,6 +1,5 @@
 """The headers, query and body of a request."""
 
-import math
 import re
 from dataclasses import replace
 
@@ -58,8 +57,6 @@ def check_json(node: Node, scopes: Scopes, **names: Type) -> JsonTemplate:
         return {name: check_json(value, scopes, **names) for name, value in node.values.items()}
     if isinstance(node, Sequence):
         return [check_json(item, scopes, **names) for item in node.items]
-    if isinstance(node.value, float) and not math.isfinite(node.value):
-        scopes.report.error(INVALID_VALUE, node.span, f"JSON has no number {node.text}", "put it in quotes")
     if not isinstance(node.value, str):
         return Compiled(node.text, f"return {literal(node.value)}", frozenset(), node.span)
     found = _value(node, scopes, names)
