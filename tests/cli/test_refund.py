@@ -81,6 +81,20 @@ def test_a_denied_refund_is_not_paid_and_cannot_be_reported_as_paid(scratch, sho
     assert "Ask for a photo." in model.requests[2].json["messages"][-1]["content"]
 
 
+def test_a_pause_is_used_up_only_once_calls_may_have_run(scratch, shop, model):
+    start(scratch, model, "B42", 500)
+    [file] = scratch.root.glob("*.paused.json")
+    for flags in (["--approve", "--model", "nonsense"], ["--result", "[" * 5000]):
+        assert (scratch.agentc("resume", file.name, *flags).exit_code, file.exists()) == (1, True)
+    assert shop.orders["B42"].refunded == 0
+
+    with pytest.MonkeyPatch.context() as patch, ModelServer() as failing:
+        patch.setenv("OPENAI_BASE_URL", failing.base_url)
+        failed = scratch.agentc("resume", file.name, "--approve")
+    assert (failed.exit_code, file.exists(), shop.orders["B42"].refunded) == (1, False, 500)
+    assert f"{file.name}.used" in failed.stderr
+
+
 def test_splitting_a_large_refund_does_not_avoid_the_question(scratch, shop, model):
     assert start(scratch, model, "B42", 100, 100, 100).exit_code == 3
     assert shop.orders["B42"].refunded == 100

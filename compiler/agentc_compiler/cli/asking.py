@@ -26,7 +26,7 @@ def describe(call: PendingCall) -> str:
 def json_or_text(text: str) -> object:
     try:
         return json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return text
 
 

@@ -10,7 +10,7 @@ import click
 
 from agentc_compiler.ir.agent import Agent
 from agentc_compiler.ir.types import SECRET, JsonObject, reachable
-from agentc_runtime import Paused
+from agentc_runtime import AgentError, Paused
 from agentc_runtime._core import json_text
 
 
@@ -63,7 +63,11 @@ def claimed(path: Path) -> Iterator[None]:
         raise click.ClickException(f"Cannot resume {path}: {error.strerror}. Has someone else done so?") from None
     try:
         yield
-    except ValueError:  # The decisions were refused, and nothing has run.
-        used.rename(path)
+    except (ValueError, AgentError) as error:
+        # Nothing has run if the decisions were refused, or if the error came before there was a history.
+        if isinstance(error, AgentError) and error.messages:
+            click.echo(f"Calls may have run, so the pause is now {used}.", err=True)
+        else:
+            used.rename(path)
         raise
     used.unlink()
