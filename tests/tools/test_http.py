@@ -230,6 +230,19 @@ def test_a_body_never_follows_a_redirect_to_another_host(scratch, shop):
         ({"url": "https://shop.example:port/"}, "invalid-url"),
         ({"url": "https://shop.example/a b"}, "invalid-url"),
         ({"url": "https://shop.example/{args.id}"}, "not-filled-in"),
+        ({"url": "https://shop.example/{id}"}, "not-filled-in"),
+        ({"url": "https://shop.example/{order}/items"}, "not-filled-in"),
+        ({"url": "https://shop.example/:id"}, "not-filled-in"),
+        ({"url": "https://shop.example/<id>.json"}, "not-filled-in"),
+        ({"url": "https://shop.example/args.id/items"}, "not-filled-in"),
+        ({"url": "GET https://shop.example/"}, "invalid-url"),
+        ({"url": "{{ deps.shop }}", "headers": {"A": "Bearer ${SHOP_TOKEN}"}}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "headers": {"A": "Bearer $SHOP_TOKEN"}}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "headers": {"A": "Bearer deps.token"}}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "query": {"id": "args.id"}}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "query": {"f[{{ args.id }}]": "1"}}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "method": "PUT", "json": [{"{{ args.id }}": 1}]}, "not-filled-in"),
+        ({"url": "{{ deps.shop }}", "method": "PUT", "json": '{"id": "{{ args.id }}"}'}, "invalid-value"),
         ({"url": "https://shop.example/{{ deps.tenant }}"}, "unguarded-optional"),
         ({"url": "{{ deps.shp }}/orders"}, "unknown-field"),
         ({"url": "{{ deps.shop }}/{{ args.id"}, "template-syntax"),
@@ -247,4 +260,58 @@ def test_a_body_never_follows_a_redirect_to_another_host(scratch, shop):
 )
 def test_mistakes(scratch, http, code):
     scratch.spec("example", spec(http, {"id": "string", "site": "url"}))
-    assert [(found["code"], found["line"]) for found in scratch.build()] == [(code, 2)]
+    assert [(found["code"], found["line"], found["severity"]) for found in scratch.build()] == [(code, 2, "error")]
+
+
+@pytest.mark.parametrize(
+    "http",
+    [
+        {"url": "https://shop.example/:batch/a:id/$metadata?$id={{ args.id }}"},
+        {"url": "https://shop.example/{% raw %}:id{% endraw %}"},
+        {
+            "url": "https://shop.example",
+            "method": "POST",
+            "json": {"query": "query($id: ID) { order(id: $id) { id } }"},
+        },
+        {"url": "https://shop.example", "query": {"price": "$5", "ticker": "$AAPL", "file": "args.txt"}},
+    ],
+)
+def test_what_only_looks_like_a_placeholder(scratch, http):
+    scratch.spec("example", spec(http, {"id": "string"}))
+    assert scratch.build() == []
+
+
+@pytest.mark.parametrize("rule", [100, 0, "'args.id'"])
+def test_an_approval_rule_that_reads_nothing_is_a_mistake(scratch, rule):
+    scratch.spec("example", spec(ORDER, approval=rule))
+    assert [found["code"] for found in scratch.build()] == ["invalid-value"]
+
+
+def test_a_dep_can_be_the_port(scratch, shop):
+    tool = "{description: A., http: {url: 'http://127.0.0.1:{{ deps.port }}/a'}}"
+    module = scratch.agent(f"deps: {{port: integer}}\ntools: {{fetch: {tool}}}")
+    module.agent.run_sync("Go.", deps=module.Deps(port=shop.port), model=ScriptedModel([call("fetch"), "Done."]))
+    assert [request.path for request in shop.requests] == ["/a"]
+
+
+def test_the_parts_of_a_secret_address_are_hidden(scratch, shop):
+    module = scratch.agent(spec({"method": "POST", "url": "{{ deps.token }}"}))
+    step, key = "private-0123456789", "private-9876543210"
+    shop.script(lambda sent: Reply(f"No {sent.path} for {sent.headers['authorization']}: {step}, {key}, hooks", 404))
+    hook = f"http://ada:pw@127.0.0.1:{shop.port}/hooks/{step}?v=1&key={key}"
+    model = ScriptedModel([call("fetch"), "Done."])
+    result = module.agent.run_sync("Go.", deps=module.Deps(shop=shop.url, token=hook), model=model)
+    assert (
+        result.messages[2]
+        .parts[0]
+        .content.endswith("No [secret]?[secret] for Basic [secret]: [secret], [secret], hooks")
+    )
+
+
+def test_a_link_that_held_a_secret_is_still_a_url_to_checks(scratch, shop):
+    checks = [{"assert": "calls.fetch | length < 2", "message": "Enough."}]
+    module = scratch.agent(spec(ORDER, returns={"next": "url"}, checks=checks))
+    shop.script(*[Reply({"next": f"https://shop.example/orders?key={TOKEN}"})] * 2)
+    model = ScriptedModel([call("fetch"), call("fetch"), "Done."])
+    result = module.agent.run_sync("Go.", deps=module.Deps(shop=shop.url, token=TOKEN), model=model)
+    assert result.messages[4].parts[0].content == {"next": "https://shop.example/orders?key=%5Bsecret%5D"}

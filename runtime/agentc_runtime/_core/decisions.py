@@ -73,7 +73,7 @@ def _verdict(tool: "Tool[Any]", waiting: Waiting, decision: Decision) -> Approve
     try:
         match decision:
             case Deny(message):
-                return Deny(str(message))
+                return Deny(str(message).encode(errors="backslashreplace").decode())
             case Return(value):
                 return Returned(waiting.args_json, tool.given_result(value))
             case Approve() if waiting.kind == "external":
@@ -81,9 +81,7 @@ def _verdict(tool: "Tool[Any]", waiting: Waiting, decision: Decision) -> Approve
             case Approve(None):
                 return Approved(waiting.args_json)
             case Approve(args):
-                return Approved(
-                    tool.args.dump_json(tool.args.parse(to_json(args, by_alias=True).decode())), changed=True
-                )
+                return Approved(tool.settled(tool.args.parse(to_json(args, by_alias=True).decode())), changed=True)
     except (InvalidValue, PydanticSerializationError) as error:
         what = "result" if isinstance(decision, Return) else "arguments"
         raise ValueError(f"The decision on '{tool.name}' has invalid {what}: {error}") from None

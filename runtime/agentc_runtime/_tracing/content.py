@@ -51,7 +51,7 @@ def _part(part: RequestPart | ResponsePart) -> tuple[str, _Json]:
     match part:
         case parts.SystemPromptPart():
             return "system", {"type": "text", "content": part.content}
-        case parts.UserPromptPart():
+        case parts.UserPromptPart() | parts.CompactionPart():
             return "user", {"type": "text", "content": part.content}
         case parts.FilePart():
             return "user", {"type": "attachment", "mime_type": part.media_type, "name": part.name}

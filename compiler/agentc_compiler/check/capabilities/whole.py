@@ -7,7 +7,7 @@ from agentc_compiler.check.checked import CheckedAgent, CheckedBundle, CheckedCa
 from agentc_compiler.check.codes import NAME_CLASH
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.capabilities import BuiltIn, PythonCapability
-from agentc_compiler.load.capability_spec import BundleSpec, inline_bundles
+from agentc_compiler.load.capability_spec import BuiltInSpec, BundleSpec, inline_bundles
 from agentc_compiler.load.module_spec import ModuleSpec, SharedSpec
 from agentc_compiler.load.sections import Section
 from agentc_compiler.source import Span
@@ -19,7 +19,8 @@ def defined_bundles(spec: SharedSpec, report: Report) -> dict[str, BundleSpec]:
             continue
         message, help = "a shared file can only define bundles, each with an 'id'", "put this in a bundle: - id: NAME"
         if entry:
-            span = entry.span() if isinstance(entry, Section) else getattr(entry, "name", entry).span
+            written = entry.name if isinstance(entry, BuiltInSpec) else entry
+            span = written.span() if isinstance(written, Section) else written.span
             report.error(INVALID_BUNDLE, span, message, "add 'id: NAME'" if isinstance(entry, BundleSpec) else help)
     return {entry.id.text: entry for entry in spec.capabilities or () if isinstance(entry, BundleSpec) and entry.id}
 

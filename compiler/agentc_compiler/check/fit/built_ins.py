@@ -1,5 +1,6 @@
 """Built-in capabilities that a model cannot serve."""
 
+from agentc_compiler.check.codes import NAME_CLASH
 from agentc_compiler.check.fit import codes
 from agentc_compiler.check.fit.entry import Entry
 from agentc_compiler.check.fit.situations import Situation
@@ -10,6 +11,10 @@ from agentc_runtime._capabilities.compaction import ASSUMED_WINDOW
 
 
 def check_built_ins(situations: list[Situation], agent: Agent, report: Report) -> None:
+    searches = any(built_in.name == "web_search" for each in situations for built_in, _ in each.built_ins)
+    for tool in agent.all_tools:
+        if searches and tool.name == "web_search":
+            report.error(NAME_CLASH, tool.span, "the built-in 'web_search' has this name too", "rename the tool")
     for situation in situations:
         for built_in, conditional in situation.built_ins:
             for entry in situation.models:

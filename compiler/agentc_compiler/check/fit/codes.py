@@ -52,7 +52,7 @@ UNFORCED_OUTPUT = Code(
 )
 NO_WEB_SEARCH = Code(
     "no-web-search",
-    "`web_search` is the provider's own search, which not every model has. Every model that the agent may ask needs it.",
+    "`web_search` is the provider's own search, which not every model has. Each that the agent may ask needs it.",
     wrong="model: ollama:qwen3\ncapabilities: [web_search]",
     right="model: anthropic:claude-sonnet-5-5\ncapabilities: [web_search]",
 )

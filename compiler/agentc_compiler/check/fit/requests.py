@@ -9,7 +9,7 @@ from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.agent import Agent, Tool
 from agentc_compiler.ir.types import FILE, reachable
 from agentc_compiler.load.agent_spec import AgentSpec
-from agentc_runtime._providers.schemas import against_strict, translate
+from agentc_runtime._providers.schemas import against_strict, against_strict_together, translate
 
 _LET_AGENTC_CHOOSE = "remove 'output_mode', and agentc chooses a way that works"
 
@@ -52,14 +52,23 @@ def check_files(models: list[Entry], agent: Agent, report: Report) -> None:
 
 
 def check_strict(models: list[Entry], tools: Sequence[Tool], checked: CheckedAgent, report: Report) -> None:
-    for tool in (tool for tool in tools if tool.strict):
+    strict = [tool for tool in tools if tool.strict]
+    for tool in strict:
         options = next(each.signature.options for each in checked.all_tools if each.signature.name == tool.name)
-        reasons = [(entry, reason) for entry in models if (reason := against_strict(tool.schema, entry.facts))]
+        judged = ((entry, _against_strict(tool, strict, entry)) for entry in models)
+        reasons = [(entry, reason) for entry, reason in judged if reason]
         say = report.error if len(reasons) == len(models) else report.warning
         for entry, reason in reasons:
-            message = f"{entry.id} cannot be held to the parameters of '{tool.name}': {reason}"
+            message = f"{entry.id} {reason}"
             span = options.key_span("strict") if options else tool.span
             say(codes.UNSUPPORTED_SETTING, span, message, "remove 'strict': the arguments are validated anyway")
+
+
+def _against_strict(tool: Tool, strict: Sequence[Tool], entry: Entry) -> str | None:
+    """A limit on all of them together is reported at the last."""
+    if tool is not strict[-1] or any(against_strict(each.schema, entry.facts) for each in strict):
+        return against_strict(tool.schema, entry.facts)
+    return against_strict_together([each.schema for each in strict], entry.facts)
 
 
 def _against_native(entry: Entry, agent: Agent) -> str | None:

@@ -13,6 +13,7 @@ from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.load.capability_spec import all_entries, inline_bundles
 from agentc_compiler.load.codes import MISSING_KEY
+from agentc_compiler.load.codes import INVALID_VALUE
 from agentc_compiler.load.module_spec import ModuleSpec
 
 
@@ -42,7 +43,7 @@ def _check_tool(signature: ToolSignature, scopes: Scopes, report: Report) -> Che
     checks = scopes.checks(options.checks if options else None, args=signature.source.args.type)
     approval = _approval(signature, scopes)
     when = scopes.condition(options.when) if options and options.when else None
-    prepare = scopes.bind(options.prepare, context=True) if options and options.prepare else None
+    prepare = scopes.bind(options.preparer, context=True) if options and options.preparer else None
     if options and options.include_return_schema and signature.source.returns is None:
         message = f"'{signature.name}' does not say what it returns"
         report.error(MISSING_KEY, options.key_span("include_return_schema"), message, "add 'returns', or remove this")
@@ -58,4 +59,8 @@ def _approval(signature: ToolSignature, scopes: Scopes) -> Compiled | bool:
     written = signature.options.approval if signature.options else None
     if written is None or isinstance(written.value, bool):
         return bool(written and written.value)
-    return scopes.condition(written, args=signature.source.args.type) or True
+    rule = scopes.condition(written, args=signature.source.args.type)
+    if rule and not rule.uses - {"filters"}:
+        help = "write true, false or a condition without quotes around it, such as args.amount > 100"
+        scopes.report.error(INVALID_VALUE, written.span, "this rule is the same for every call", help)
+    return rule or True
