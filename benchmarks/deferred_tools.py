@@ -60,7 +60,8 @@ def first_request_size(agent, model):
 def finds_and_calls(agent, verb, area, thing):
     def reply(messages, parameters):
         if len(messages) == 1:
-            return ToolCallPart("search_tools", {"query": f"{VERBS[verb].lower()} {thing}s in {area}"})
+            plural = f"{thing[:-1]}ies" if thing.endswith("y") else f"{thing}s"
+            return ToolCallPart("search_tools", {"query": f"{VERBS[verb].lower()} {plural} in {area}"})
         return ToolCallPart(messages[-1].parts[0].content[0]["name"], {"id": "7"})
 
     return agent.run_sync("Go.", model=FunctionModel(reply)).pending[0].tool_name == f"{verb}_{area}_{thing}"

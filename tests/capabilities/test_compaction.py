@@ -35,7 +35,9 @@ def model_that(replies):
 def agent_with(*tools, capabilities=(), **options):
     capabilities = mounted([*capabilities, lambda: Compaction(**options)])
     limits = rt.Limits(requests=None)
-    return make_agent(*tools, output=rt.TextOutput(), system_prompt=["Be exact."], limits=limits, capabilities=capabilities)
+    return make_agent(
+        *tools, output=rt.TextOutput(), system_prompt=["Be exact."], limits=limits, capabilities=capabilities
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))

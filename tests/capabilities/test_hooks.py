@@ -114,7 +114,9 @@ def test_context_variables_reach_tools_and_the_callers_block_and_are_restored(dr
     async def main():
         REQUEST_ID.set("outer")
         agent = agent_with(Tagging, tools=[on_loop, in_thread])
-        await drive(agent, [call("on_loop"), call("in_thread")], final(1), inside=lambda: in_block.append(REQUEST_ID.get()))
+        await drive(
+            agent, [call("on_loop"), call("in_thread")], final(1), inside=lambda: in_block.append(REQUEST_ID.get())
+        )
         with pytest.raises(ModelError):
             await drive(agent, ModelError("Down."))
         return REQUEST_ID.get()
@@ -205,7 +207,14 @@ def test_error_hooks_run_innermost_first_and_may_recover(drive):
 
 
 @pytest.mark.parametrize(
-    "hook", ["before_model_request", "after_model_request", "after_tool_validate", "before_tool_execute", "after_output_validate"]
+    "hook",
+    [
+        "before_model_request",
+        "after_model_request",
+        "after_tool_validate",
+        "before_tool_execute",
+        "after_output_validate",
+    ],
 )
 def test_a_hook_can_ask_the_model_to_try_again(drive, hook):
     def refusing(times):
@@ -219,7 +228,9 @@ def test_a_hook_can_ask_the_model_to_try_again(drive, hook):
 
     replies = [[call("add", a=1), final(1)]] * 3
     result = asyncio.run(drive(refusing(1), *replies))
-    assert [part.content for m in result.messages for part in m.parts if part.kind == "retry-prompt"] == ["Not like that."]
+    assert [part.content for m in result.messages for part in m.parts if part.kind == "retry-prompt"] == [
+        "Not like that."
+    ]
     assert_sendable(result.messages)
     with pytest.raises(RetriesExhausted):
         asyncio.run(drive(refusing(2), *replies))

@@ -70,7 +70,11 @@ def test_imported_nested_and_conditional_bundles(scratch):
 
     model = ScriptedModel([call("get_order"), "Done."])
     result = module.agent.run_sync("Go.", deps=module.Deps(customer="Ada", limit=5, tier="free"), model=model)
-    assert (offered(model)[0], model.requests[0].parameters.settings, outcomes(result.messages[2])) == ([], {}, ["retry"])
+    assert (offered(model)[0], model.requests[0].parameters.settings, outcomes(result.messages[2])) == (
+        [],
+        {},
+        ["retry"],
+    )
 
 
 @pytest.mark.parametrize(
@@ -84,7 +88,11 @@ def test_imported_nested_and_conditional_bundles(scratch):
         ("[refunds]", "[refunds, orders]", "name-clash"),
         ("[orders]", "[refunds]", "invalid-import"),
         ("instructions: Help.", f"tools: {{{external('pay')}}}", "name-clash"),
-        ("    capabilities: [refunds]", f"    tools: {{{external('a')}}}\n  - tools: {{{external('a')}}}", "name-clash"),
+        (
+            "    capabilities: [refunds]",
+            f"    tools: {{{external('a')}}}\n  - tools: {{{external('a')}}}",
+            "name-clash",
+        ),
         ("    capabilities: [refunds]", "    deps: {city: string}", "unmet-need"),
         ("    capabilities: [refunds]", "  - {id: refunds}", "invalid-bundle"),
         ("    capabilities: [refunds]", "    defer_loading: true", "invalid-bundle"),
@@ -125,7 +133,11 @@ def test_mypy_holds_args_to_the_constructor(scratch):
         """,
     )
     scratch.spec("other", "deps: {a: string}\ncapabilities: [{python: 'hooks:Foreign'}]")
-    entries = ["Audit\n    args: {limit: 1, tags: [a]}", "Audit\n    args: {limit: many}", "Audit\n    args: {limit: 1, tag: []}"]
+    entries = [
+        "Audit\n    args: {limit: 1, tags: [a]}",
+        "Audit\n    args: {limit: many}",
+        "Audit\n    args: {limit: 1, tag: []}",
+    ]
     entries += ["Audit", "Foreign", "Plain", "Missing"]
     scratch.spec("example", "capabilities:\n" + "".join(f"  - python: hooks:{entry}\n" for entry in entries))
     assert [(found["line"], found["message"].partition(".")[0]) for found in scratch.build(typecheck=True)] == [
@@ -159,7 +171,11 @@ def test_prepare_metadata_strict_and_the_return_schema(scratch):
         ("Ask sales.", False),
         ('Do it.\n\nIts result has this JSON Schema: {"type":"integer"}', None),
     ]
-    assert (offered(model)[1], outcomes(result.messages[2]), outcomes(result.messages[4])) == (["count"], ["success"], ["retry"])
+    assert (offered(model)[1], outcomes(result.messages[2]), outcomes(result.messages[4])) == (
+        ["count"],
+        ["success"],
+        ["retry"],
+    )
 
 
 ON_DEMAND = f"""

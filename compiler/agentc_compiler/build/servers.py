@@ -68,4 +68,6 @@ def _with_needed_deps(wanted: Wanted) -> Module:
     table = {**table, "Deps": replace(deps, fields=fields)}
     used = reachable([Named("Deps")], table)
     types = {name: definition for name, definition in table.items() if Named(name) in used}
-    return Module(wanted.agent.module, wanted.agent.spec.span(), imports=(), types=types, classes=(), tools=(), capabilities=())
+    return Module(
+        wanted.agent.module, wanted.agent.spec.span(), imports=(), types=types, classes=(), tools=(), capabilities=()
+    )

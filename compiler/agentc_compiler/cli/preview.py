@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agentc_compiler.cli.agents import LoadedAgent
 from agentc_compiler.cli.placeholders import live_fields, missing_values, with_values
 from agentc_compiler.ir.types import JsonObject, Type
+from agentc_runtime import ToolDefinition
 from agentc_runtime.compiled import InvalidValue, parse_deps, parse_input
 from agentc_runtime.compiled.preview import FirstRequest, first_request, without_live_deps
 
@@ -56,6 +57,15 @@ async def preview(
     elif prompt is None:
         message = placeholders["prompt"] = _PROMPT
     return Preview(await first_request(agent, message, deps=deps, model=model), placeholders)
+
+
+def request_as_json(request: FirstRequest) -> dict[str, object]:
+    """Of each tool, only what the model reads."""
+
+    def shown(tools: list[ToolDefinition]) -> list[dict[str, object]]:
+        return [{"name": tool.name, "description": tool.description, "parameters": tool.parameters} for tool in tools]
+
+    return {**vars(request), "tools": shown(request.tools), "output_tools": shown(request.output_tools)}
 
 
 def _reason(error: InvalidValue, placeholders: JsonObject) -> str:

@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
 from textwrap import shorten
 
 import click
@@ -11,7 +10,7 @@ import click
 from agentc_compiler.cli.agents import load_agent
 from agentc_compiler.cli.arguments import json_argument, piped_prompt, refuse_wrong_prompt
 from agentc_compiler.cli.console import echo_json
-from agentc_compiler.cli.preview import UnfitArgument, preview
+from agentc_compiler.cli.preview import UnfitArgument, preview, request_as_json
 from agentc_runtime import AgentError
 from agentc_runtime.compiled.preview import FirstRequest
 
@@ -39,7 +38,7 @@ def render_agent(
     except AgentError as error:
         raise click.ClickException(str(error)) from error
     if as_json:
-        echo_json(asdict(shown.request))
+        echo_json(request_as_json(shown.request))
     else:
         sections = (f"{click.style(f'--- {title} ---', bold=True)}\n{text}" for title, text in _sections(shown.request))
         click.echo("\n\n".join(sections))

@@ -54,7 +54,9 @@ class ToolOptions(Section):
     timeout: Duration | None = key("How long a call may take, in place of tool_timeout.")
     sequential: Flag | None = key("Whether a call waits for earlier calls and holds back later ones.")
     when: Text | None = key("An expression, judged before each request. The tool is offered only while it holds.")
-    preparer: Text | None = key("A function that edits or omits the definition each step, as module:function.", "prepare")
+    preparer: Text | None = key(
+        "A function that edits or omits the definition each step, as module:function.", "prepare"
+    )
     strict: Flag | None = key("Whether the provider holds arguments to the schema. By default it does where it can.")
     metadata: JsonObject | None = key("Values of your own, which 'prepare' and hooks see. The model does not.")
     include_return_schema: Flag | None = key("Whether the model is told what 'returns' says.")

@@ -14,7 +14,8 @@ class ToolsetSpec(Section):
     advice = {
         **dict.fromkeys(("command", "args", "env"), "move it under 'mcp'"),
         **dict.fromkeys(
-            ToolOptions.model_fields.keys() - {"defer_loading"} | {"prepare"}, "move it under 'tools', below the name of a tool"
+            ToolOptions.model_fields.keys() - {"defer_loading"} | {"prepare"},
+            "move it under 'tools', below the name of a tool",
         ),
     }
 

@@ -12,8 +12,7 @@ from agentc_compiler.check.tools.toolsets import toolset_tools
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.load.capability_spec import all_entries, inline_bundles
-from agentc_compiler.load.codes import MISSING_KEY
-from agentc_compiler.load.codes import INVALID_VALUE
+from agentc_compiler.load.codes import INVALID_VALUE, MISSING_KEY
 from agentc_compiler.load.module_spec import ModuleSpec
 
 
