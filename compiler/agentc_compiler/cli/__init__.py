@@ -24,11 +24,12 @@ def main() -> None:
 
 @main.command("init")
 @click.argument("directory", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path))
-def _init(directory: Path) -> None:
+@click.option("--github", is_flag=True, help="Also write a GitHub Actions workflow.")
+def _init(directory: Path, github: bool) -> None:
     """Start a project in DIR, or here. Overwrites nothing."""
     from agentc_compiler.cli.init import start_project
 
-    start_project(directory)
+    start_project(directory, github=github)
 
 
 @main.command("build")
@@ -143,6 +144,29 @@ def _render(
     from agentc_compiler.cli.render import render_agent
 
     render_agent(name, prompt, input_, deps, model, as_json=as_json)
+
+
+@main.command("diff")
+@click.argument("ref")
+@click.option(
+    "--format", "format_", type=click.Choice(["text", "markdown", "json", "github"]), default="text", help="The form."
+)
+def _diff(ref: str, format_: str) -> None:
+    """Say what has changed in the specs since the git revision REF. Fails only if calling code would break."""
+    from agentc_compiler.cli.diff import diff_project
+
+    diff_project(ref, format_)
+
+
+@main.command("dev")
+@click.option("--port", type=click.IntRange(0, 65535), help="The port on loopback. The default is a free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@_model
+def _dev(port: int | None, no_browser: bool, model: str | None) -> None:
+    """Open the playground, to edit, try and test agents in a browser."""
+    from agentc_compiler.cli.dev import open_playground
+
+    open_playground(port, model, browser=not no_browser)
 
 
 @main.command("explain")

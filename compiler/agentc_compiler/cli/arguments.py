@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from agentc_compiler.cli.agents import LoadedAgent
 from agentc_compiler.cli.attachments import attach
+from agentc_compiler.running.agents import LoadedAgent
 from agentc_runtime import Agent, File
 from agentc_runtime.compiled import InvalidValue, parse_deps, parse_input, takes_input
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import click
 
-from agentc_compiler.cli.placeholders import with_values
 from agentc_compiler.ir.agent import Agent
 from agentc_compiler.ir.types import FILE, JsonObject, ListOf, ObjectDefinition, alternatives
+from agentc_compiler.running.placeholders import with_values
 from agentc_runtime import File
 from agentc_runtime._files import from_location
 

@@ -10,7 +10,7 @@ import click
 from agentc_compiler.cli.agents import load_agent
 from agentc_compiler.cli.arguments import json_argument, piped_prompt, refuse_wrong_prompt
 from agentc_compiler.cli.console import echo_json
-from agentc_compiler.cli.preview import UnfitArgument, preview, request_as_json
+from agentc_compiler.running.preview import UnfitArgument, preview, request_as_json
 from agentc_runtime import AgentError
 from agentc_runtime.compiled.preview import FirstRequest
 

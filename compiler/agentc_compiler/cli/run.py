@@ -11,12 +11,13 @@ from uuid import uuid4
 
 import click
 
-from agentc_compiler.cli.agents import LoadedAgent, load_agent
+from agentc_compiler.cli.agents import load_agent
 from agentc_compiler.cli.arguments import json_argument, read_deps, read_request
 from agentc_compiler.cli.choices import Choices, listed, object_argument
 from agentc_compiler.cli.console import echo_json, printable
 from agentc_compiler.cli.conversation import Conversation, Ending
 from agentc_compiler.cli.pause_file import PauseFile, claimed, json_object
+from agentc_compiler.running.agents import LoadedAgent
 from agentc_runtime import AgentError, Paused, dump_messages
 from agentc_runtime._core import json_text
 from agentc_runtime.compiled import dump_output

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from agentc_compiler.cli.agents import LoadedAgent
-from agentc_compiler.cli.placeholders import live_fields, missing_values, with_values
 from agentc_compiler.ir.types import JsonObject, Type
+from agentc_compiler.running.agents import LoadedAgent
+from agentc_compiler.running.placeholders import live_fields, missing_values, with_values
 from agentc_runtime import ToolDefinition
 from agentc_runtime.compiled import InvalidValue, parse_deps, parse_input
 from agentc_runtime.compiled.preview import FirstRequest, first_request, without_live_deps

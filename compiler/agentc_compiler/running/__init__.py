@@ -1,0 +1,1 @@
+"""Built agents, imported so that a command can run them."""
