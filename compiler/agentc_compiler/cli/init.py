@@ -1,7 +1,10 @@
 """`agentc init`."""
 
 import json
+import re
 import shlex
+import sys
+from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
@@ -19,26 +22,70 @@ Next:
   agentc run feedback "Great coffee, but I queued for twenty minutes."
 
 The agent is {spec}. Its comments say what to change and how to choose a model."""
+_OFFER = "To have GitHub check and test each pull request, run 'agentc init --github' in the project."
+_SET_SOURCE = """\
+The workflow has to know where to get agentc. On GitHub, under Settings, Secrets and variables, Actions, Variables,
+set AGENTC_SOURCE to the address of agentc's repository, as git+https://HOST/PATH@COMMIT."""
 
 
-def start_project(directory: Path) -> None:
-    specs = _specs_folder(directory)
+def start_project(directory: Path, *, github: bool) -> None:
+    project = _project(directory)
+    is_new = not (github and project.spec_paths())
+    if is_new:
+        _write_starter(directory, project.specs)
+    if github:
+        _write_workflow(directory)
+    if is_new:
+        cd = "" if project.root == Path.cwd().resolve() else f"  cd {shlex.quote(str(directory))}\n"
+        click.echo(_NEXT.format(cd=cd, spec=f"{project.specs}/feedback.yaml"), err=True)
+    if not github:
+        click.echo(_OFFER, err=True)
+
+
+def _write_starter(directory: Path, specs: str) -> None:
     spec = f"{specs}/feedback.yaml"
     _create(directory / spec, _schema_comment(specs) + _starter("feedback.yaml"))
     _create(directory / ".gitignore", _starter("gitignore"))
     _set_up_editor(directory, specs)
-    cd = "" if directory.resolve() == Path.cwd().resolve() else f"  cd {shlex.quote(str(directory))}\n"
-    click.echo(_NEXT.format(cd=cd, spec=spec), err=True)
 
 
-def _specs_folder(directory: Path) -> str:
-    """The folder that the directory's own configuration names. That of a project around it does not count."""
+def _write_workflow(directory: Path) -> None:
+    """GitHub looks for workflows only at the top of a repository, and the project may lie below it."""
+    root = directory.resolve()
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    folder = root.relative_to(top)
+    if "${{" in folder.as_posix():
+        raise click.ClickException(f"GitHub would read the folder's name '{folder}' as an expression. Rename it.")
+    source = _installed_from()
+    values = {
+        "FOLDER": json.dumps(folder.as_posix(), ensure_ascii=False),
+        "PYTHON": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "OR_SOURCE": f" || '{source}'" if source else "",
+    }
+    text = re.sub(f"__({'|'.join(values)})__", lambda found: values[found[1]], _starter("workflow.yml"))
+    name = re.sub(r"\W", "-", "-".join(["agentc", *folder.parts]))
+    _create((directory if top == root else top) / f".github/workflows/{name}.yml", text)
+    click.echo(f"The workflow installs agentc from {source}." if source else _SET_SOURCE, err=True)
+
+
+def _installed_from() -> str | None:
+    """The commit that this agentc came from, if its address is one that a runner can reach, and holds no login."""
+    record = json.loads(distribution("agentc-compiler").read_text("direct_url.json") or "{}")
+    origin = record.get("vcs_info", {})
+    source = f"{origin.get('vcs')}+{record.get('url')}@{origin.get('commit_id')}"
+    if "subdirectory" in record:
+        source += f"#subdirectory={record['subdirectory']}"
+    return source if re.fullmatch(r"git\+https://[\w.:/~%+-]+@[0-9a-f]+(#subdirectory=[\w./-]+)?", source) else None
+
+
+def _project(directory: Path) -> Project:
+    """As the directory's own configuration has it. That of a project around it does not count."""
     try:
         project = Project.find(directory)
     except Mistake as mistake:
         show([mistake.diagnostic], err=True)
         raise click.exceptions.Exit(1) from None
-    return project.specs if project.root == directory.resolve() else Project.specs
+    return project if project.root == directory.resolve() else Project(directory.resolve())
 
 
 def _starter(name: str) -> str:
