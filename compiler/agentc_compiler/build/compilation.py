@@ -1,5 +1,6 @@
 """Specs to generated text, in memory."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from agentc_compiler.diagnostics import Diagnostic, Mistake, Report
@@ -25,8 +26,8 @@ class Compilation:
         return [*self.shared, *self.agents]
 
 
-def compile_project(project: Project, report: Report) -> Compilation:
-    files, compilation = Files(project.root), Compilation()
+def compile_project(project: Project, report: Report, drafts: Mapping[str, str] | None = None) -> Compilation:
+    files, compilation = Files(project.root, drafts), Compilation()
     specs, reports = load_specs(project, files)
     if specs:
         # The later stages take a while to import, which a refusal need not wait for.

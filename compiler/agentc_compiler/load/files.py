@@ -1,6 +1,7 @@
 """Reads the files of a project, and nothing outside it."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from agentc_compiler.diagnostics import Mistake, Report
@@ -16,8 +17,10 @@ from agentc_compiler.source import SourceFile, Span
 class Files:
     """Each method raises `Mistake`."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, drafts: Mapping[str, str] | None = None) -> None:
+        """`drafts` are unsaved texts, by their paths, which are read in place of the files."""
         self.root = root.resolve()
+        self._drafts = drafts or {}
 
     def read(self, path: str, mention: Span | None = None) -> SourceFile:
         """Read a path given from the project's root. Faults are reported where it was mentioned."""
@@ -32,6 +35,8 @@ class Files:
         if "\0" in path or not Path(os.path.realpath(file)).is_relative_to(self.root):
             message = f"'{path}' is outside the project"
             raise Mistake(codes.OUTSIDE_PROJECT, mention or itself, message, "copy the file into the project")
+        if path in self._drafts:
+            return SourceFile(path, self._drafts[path])
         try:
             if not file.is_file():
                 raise _missing(file, path, mention or itself)
