@@ -56,3 +56,14 @@ output:
 retries: 2
 limits: {requests: 8}
 tool_timeout: 10s
+
+tests:
+  an order is looked up:
+    prompt: Where is order A100?
+    deps: {customer_id: ada, customer_name: Ada}
+    tools:
+      get_order: {id: A100, status: shipped, items: [kettle], total: 39.90, arrives: 2027-01-04}
+    expect:
+      - calls.get_order | length == 1
+      - calls.get_order[0].args.order_id == "A100"
+      - calls.cancel_order | length == 0

@@ -68,3 +68,35 @@ output_checks:
   - assert: output is Escalate or output.amount == calls.pay_refund | map(attribute="result.paid") | sum | round(2)
     message: The amount must be what pay_refund has paid. If nothing was paid, escalate.
 retries: {tools: 2, output: 2}
+
+# `agentc test refund` runs these with no model and no shop.
+x-broken-lamp: &broken-lamp
+  prompt: The lamp of order B42 arrived broken.
+  deps: {customer_name: Ada}
+  tools:
+    get_order: {id: B42, total: 140, refunded: 0, items: [lamp]}
+    pay_refund: {paid: 140}
+
+tests:
+  a large refund is paid once a person agrees:
+    <<: *broken-lamp
+    approve: true
+    script:
+      - {call: get_order, args: {order_id: B42}}
+      - {call: pay_refund, args: {order_id: B42, amount: 140}}
+      - output: {kind: Resolved, value: {amount: 140, reply: Your 140 are on their way.}}
+    expect:
+      - output is Resolved
+      - calls.pay_refund | length == 1
+
+  a denied refund cannot be reported as paid:
+    <<: *broken-lamp
+    approve: false
+    script:
+      - {call: get_order, args: {order_id: B42}}
+      - {call: pay_refund, args: {order_id: B42, amount: 140}}
+      - output: {kind: Resolved, value: {amount: 140, reply: Your 140 are on their way.}}
+      - output: {kind: Escalate, value: {reason: The refund was denied.}}
+    expect:
+      - output is Escalate
+      - calls.pay_refund | length == 0

@@ -53,3 +53,11 @@ output_checks:
     message: A security ticket is always high or urgent, not {{ output.priority }}.
 
 retries: {output: 2}
+
+tests:
+  a double charge goes to billing:
+    input:
+      subject: Charged twice
+      body: My card was charged twice for the March invoice. Please pay one back.
+    expect:
+      - output.team == "billing"

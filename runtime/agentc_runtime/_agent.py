@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from copy import deepcopy
+from copy import copy, deepcopy
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypedDict, Unpack
 
@@ -13,8 +14,9 @@ from typing_extensions import TypeVar
 
 from agentc_runtime._core.codec import Codec, InvalidValue
 from agentc_runtime._core.config import AgentConfig, EndStrategy
-from agentc_runtime._core.context import Template
+from agentc_runtime._core.context import RunContext, Template
 from agentc_runtime._core.decisions import Verdicts, verdicts_on
+from agentc_runtime._core.effects import Effects
 from agentc_runtime._core.executor import AgentRun, PauseT_co, Result
 from agentc_runtime._core.hooks import Mount
 from agentc_runtime._core.messages import ModelMessage
@@ -165,7 +167,7 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
         return self._config.output.parse(json_text)
 
     def _start(
-        self, prompt: PromptT, deps: DepsT | None, options: RunOptions, caller: Run[object, object] | None = None
+        self, prompt: PromptT, deps: DepsT | None, options: RunOptions, caller: RunContext[object] | None = None
     ) -> AgentRun[OutputT_co, PauseT_co]:
         if unknown := options.keys() - RunOptions.__optional_keys__:
             raise TypeError(f"A run takes no argument named '{min(unknown)}'.")
@@ -197,7 +199,7 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
         verdicts: Verdicts,
         deps: DepsT | None,
         options: ResumeOptions,
-        caller: Run[object, object] | None = None,
+        caller: RunContext[object] | None = None,
     ) -> AgentRun[OutputT_co, PauseT_co]:
         try:
             prompt = self._input.parse(to_json(snapshot.prompt).decode()) if self._input else ""
@@ -213,7 +215,7 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
         prompt: object,
         deps: DepsT | None,
         options: ResumeOptions,
-        caller: Run[object, object] | None,
+        caller: RunContext[object] | None,
     ) -> Run[DepsT, OutputT_co]:
         override = None if (given := options.get("model")) is None else choice_of(given).model
         run = Run(
@@ -224,8 +226,10 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
             prompt=prompt,
             model_override=override,
             http_client=options.get("http_client"),
-            caller=caller,
+            caller=caller._run if caller else None,
         )
+        if run.effects:
+            run.effects.begin(run, caller)
         run.observer = observer_for(self.name, run)
         return run
 
@@ -327,6 +331,13 @@ def _loop_is_running() -> bool:
     except RuntimeError:
         return False
     return True
+
+
+def with_effects(agent: Agent[Any, Any], effects: Effects, *, loads_tools: bool = True) -> Agent[Any, Any]:
+    """A copy for one run and its resumptions. Without `loads_tools`, only a tool that really runs has to exist."""
+    stand_in = copy(agent)
+    stand_in._config = replace(agent._config, effects=effects, _loaded=agent._config._loaded or not loads_tools)
+    return stand_in
 
 
 def parse_deps(agent: Agent[T, Any, Any], json_text: str) -> T:

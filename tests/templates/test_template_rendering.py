@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from agentc_compiler.check.templates import compile_condition
+from agentc_compiler.check.templates import compile_expectations
 from agentc_compiler.check.templates.filters import FILTERS
 from agentc_compiler.diagnostics import Report
 from support.template_world import CHECK_SCOPE, ORDERS, PYTHON, build, run, scalar, values
@@ -82,8 +82,8 @@ def test_a_guarded_condition(guard, call):
 
 
 def test_an_expectation_about_a_call_that_was_not_made_is_false():
-    compiled = compile_condition(scalar("calls.get_order[0].args.amount == 1"), CHECK_SCOPE, Report(), must_hold=True)
-    assert [run(compiled, values(fetched)) for fetched in ([], ORDERS)] == [False, True]
+    [expected] = compile_expectations([scalar("calls.get_order[0].args.amount == 1")], CHECK_SCOPE, Report())
+    assert [run(expected.condition, values(fetched)) for fetched in ([], ORDERS)] == [False, True]
 
 
 def test_a_check_on_a_call_that_was_not_made_fails():

@@ -1,6 +1,7 @@
 """Checks a whole spec."""
 
 import re
+from dataclasses import replace
 
 from agentc_compiler.check import codes
 from agentc_compiler.check.capabilities import check_capabilities
@@ -12,6 +13,7 @@ from agentc_compiler.check.needs import check_bundle_needs, check_needs
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.check.shared import SharedFiles
 from agentc_compiler.check.signatures import Signatures
+from agentc_compiler.check.spec_tests import check_tests
 from agentc_compiler.check.surroundings import Surroundings
 from agentc_compiler.check.tools import check_tools, declare_tools
 from agentc_compiler.diagnostics import Report
@@ -60,7 +62,7 @@ def check_agent(spec: AgentSpec, surroundings: Surroundings, shared: SharedFiles
     if report.error_count == errors:
         check_together(checked, report)
         _check_input_is_used(checked, report)
-    return checked
+    return replace(checked, tests=check_tests(checked, scopes)) if spec.tests else checked
 
 
 def _check_input_is_used(agent: CheckedAgent, report: Report) -> None:

@@ -1,6 +1,6 @@
 """What the check stage hands on: the spec, and what its names, types and templates turned out to be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
@@ -10,6 +10,7 @@ from agentc_compiler.ir.agent import Backend
 from agentc_compiler.ir.capabilities import BuiltIn, PythonCapability
 from agentc_compiler.ir.python import PythonReference
 from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.ir.tests import SpecTest
 from agentc_compiler.ir.types import Type, TypeTable
 from agentc_compiler.load.agent_spec import AgentSpec
 from agentc_compiler.load.capability_spec import BundleSpec
@@ -166,3 +167,4 @@ class CheckedAgent(CheckedModule):
     system_prompt: list[Compiled]
     output_prompt: Compiled | None
     output_checks: list[Compiled | Bound]
+    tests: Sequence[SpecTest] = ()

@@ -8,9 +8,16 @@ from agentc_compiler.check.bindings import allowed, python_reference
 from agentc_compiler.check.checked import Bound, Declarations, Typed
 from agentc_compiler.check.placeholders import check_not_a_file_name, check_placeholders
 from agentc_compiler.check.surroundings import Surroundings
-from agentc_compiler.check.templates import Scope, compile_assertion, compile_condition, compile_template
+from agentc_compiler.check.templates import (
+    Scope,
+    compile_assertion,
+    compile_condition,
+    compile_expectations,
+    compile_template,
+)
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.ir.tests import Expectation
 from agentc_compiler.ir.types import (
     INTEGER,
     JSON,
@@ -80,6 +87,9 @@ class Scopes:
 
     def condition(self, text: Scalar, **names: Type) -> Compiled | None:
         return compile_condition(text, self.scope({**names, "calls": self._calls}), self.report)
+
+    def expectations(self, texts: Sequence[Scalar], output: Type) -> list[Expectation]:
+        return compile_expectations(texts, self.scope({"output": output, "calls": self._calls}), self.report)
 
     def bind(self, function: Scalar, context: bool | None) -> Bound | None:
         try:

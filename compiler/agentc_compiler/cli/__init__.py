@@ -146,6 +146,38 @@ def _render(
     render_agent(name, prompt, input_, deps, model, as_json=as_json)
 
 
+@main.command("test")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("-k", "wanted", metavar="TEXT", help="Only the tests with this in their name.")
+@click.option("--live", is_flag=True, help="Ask the real model, in place of the recordings.")
+@click.option("--record", is_flag=True, help="Ask the real model, and keep its replies.")
+@_model
+@click.option("--repeat", metavar="N", type=click.IntRange(1), help="With --live, run each test N times.")
+@click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write JUnit XML to this file.")
+@click.option(
+    "--format", "format_", type=click.Choice(["text", "github"]), default="text", help="How to show failures."
+)
+def _test(
+    names: tuple[str, ...],
+    wanted: str | None,
+    live: bool,
+    record: bool,
+    model: str | None,
+    repeat: int | None,
+    junit: Path | None,
+    format_: str,
+) -> None:
+    """Run the tests in the specs, or in those of the agents NAME. By default they need no model and no key."""
+    if model and not (live or record):
+        raise click.UsageError("--model needs --live or --record: a recording has its own model.")
+    if repeat and (record or not live):
+        raise click.UsageError("--repeat needs --live, and cannot be used with --record.")
+    from agentc_compiler.cli.test import run_tests
+    from agentc_compiler.testing.runner import Mode
+
+    run_tests(names, wanted, Mode(live, record, model, repeat or 1), junit, format_)
+
+
 @main.command("diff")
 @click.argument("ref")
 @click.option(

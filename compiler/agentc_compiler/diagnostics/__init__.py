@@ -1,6 +1,6 @@
 """Mistakes as data. Each stage defines its codes in a `codes` module beside its rules."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
@@ -61,9 +61,12 @@ class Report:
     def warning(self, code: Code, span: Span, message: str, help: str) -> None:
         self.add(Diagnostic("warning", code, span, message, help))
 
-    def include(self, other: "Report") -> None:
-        for diagnostic in other._found:
+    def extend(self, diagnostics: Iterable[Diagnostic]) -> None:
+        for diagnostic in diagnostics:
             self.add(diagnostic)
+
+    def include(self, other: "Report") -> None:
+        self.extend(other._found)
 
     @contextmanager
     def catching(self) -> Iterator[None]:

@@ -10,6 +10,7 @@ from agentc_compiler.ir.openapi import OperationCall
 from agentc_compiler.ir.python import PythonReference
 from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.ir.tests import SpecTest
 from agentc_compiler.ir.types import JSON, JsonObject, ObjectDefinition, Type, TypeTable
 from agentc_compiler.source import Span
 
@@ -171,6 +172,8 @@ class Agent(Module):
     retries: dict[str, int]
     limits: dict[str, int | float]
     tool_timeout: float | None
+    tests: tuple[SpecTest, ...] = field(compare=False)
+    """They are run from here, and so never reach the generated code."""
 
     @property
     def needs_deps(self) -> bool:

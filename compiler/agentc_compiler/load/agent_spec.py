@@ -8,6 +8,7 @@ from agentc_compiler.load.model_spec import ModelSpec, SettingsSpec
 from agentc_compiler.load.module_spec import ModuleSpec
 from agentc_compiler.load.passage_spec import Passage
 from agentc_compiler.load.sections import Entries, Section, key, read_section
+from agentc_compiler.load.test_spec import TestSpec
 from agentc_compiler.load.tool_spec import CheckSpec
 from agentc_compiler.load.values import (
     Anything,
@@ -96,7 +97,6 @@ class AgentSpec(ModuleSpec):
         "api_key": "keep the key in the provider's environment variable, such as OPENAI_API_KEY, and remove this line",
         "output_retries": "write 'retries: {output: 3}'",
     }
-    unsupported = frozenset({"tests"})
     how_to_start = "start with a line such as 'model: ollama:llama3.2'; to skip the file, start its name with _"
 
     name: Text | None = key("The agent's name. The default is the file's.")
@@ -120,6 +120,7 @@ class AgentSpec(ModuleSpec):
     retries: RetriesSpec | None = key("How many failures a run survives.")
     limits: LimitsSpec | None = key("What a run may use before it is stopped.")
     tool_timeout: Duration | None = key("How long a tool call may take.")
+    tests: Entries[TestSpec] | None = key("Tests by name, which `agentc test` runs.")
 
     @property
     def names(self) -> tuple[str, str]:

@@ -47,8 +47,6 @@ class Section(BaseModel):
     """What other tools call a key."""
     advice: ClassVar[dict[str, str]] = {}
     """For keys that people expect here, where another spelling is not the fix."""
-    unsupported: ClassVar[frozenset[str]] = frozenset()
-    """Keys of the language that this version cannot build."""
 
     _node: Mapping = PrivateAttr()
     _meant: set[str] = PrivateAttr()
@@ -103,10 +101,6 @@ class Section(BaseModel):
         known, meant = Mapping({}, {}, given.span), set(given.keys)
         for name, written in given.keys.items():
             read_as: str | None = name
-            if name in cls.unsupported:
-                message = f"this version of agentc cannot build '{name}'"
-                reading.report.error(codes.NOT_SUPPORTED, written.span, message, "remove it")
-                continue
             if name not in _keys(cls):
                 # A slip of the keys is read as what was meant, so that mistakes below it are found as well.
                 read_as = (
@@ -129,7 +123,7 @@ class Section(BaseModel):
     def guess(cls, name: str) -> str | None:
         if name in _keys(cls):
             return name
-        similar = closest(name, [*_keys(cls), *cls.unsupported, *cls.habits])
+        similar = closest(name, [*_keys(cls), *cls.habits])
         return similar and cls.habits.get(similar, similar)
 
     @classmethod

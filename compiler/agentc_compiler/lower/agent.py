@@ -39,6 +39,7 @@ def lower_agent(checked: CheckedAgent) -> ir.Agent:
         retries=_RETRIES | (spec.retries.given() if spec.retries else {}),
         limits=_LIMITS | (spec.limits.given() if spec.limits else {}),
         tool_timeout=spec.tool_timeout,
+        tests=tuple(checked.tests),
     )
 
 

@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from agentc_runtime._core.codec import Codec
 from agentc_runtime._core.context import DepsT, RunContext, Template
+from agentc_runtime._core.effects import Effects
 from agentc_runtime._core.hooks import Mount
 from agentc_runtime._core.model import Model, ModelChoice, ModelSettings, ToolDefinition
 from agentc_runtime._core.output import OutputSpec, OutputT
@@ -39,6 +40,7 @@ class AgentConfig(Generic[DepsT, OutputT]):
     limits: Limits
     tool_timeout: float | None
     has_secrets: bool
+    effects: Effects | None = None
     _loaded: bool = False
 
     def load(self) -> None:

@@ -1,13 +1,15 @@
 """One run of an agent: its configuration, its state, and the live objects beside them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from agentc_runtime._core.capability import Capability
+from agentc_runtime._core.capability import Capability, ModelCall
 from agentc_runtime._core.config import AgentConfig
 from agentc_runtime._core.context import Call, DepsT_co, RunContext
 from agentc_runtime._core.decisions import Verdicts
+from agentc_runtime._core.effects import Effects
 from agentc_runtime._core.errors import RetriesExhausted, UsageLimitExceeded
 from agentc_runtime._core.feedback import broken
 from agentc_runtime._core.history import repair_history, revealed_in
@@ -70,6 +72,7 @@ class Run(Generic[DepsT_co, OutputT_co]):
         self.secrets: Secrets = caller.secrets if caller else NO_SECRETS
         if config.has_secrets:
             self.secrets = self.secrets.including(deps)
+        self.effects: Effects | None = caller.effects if caller else config.effects
         self.observer: Observer | None = None
         """Set in a traced run only."""
         self.events: Announcer | None = None
@@ -148,9 +151,12 @@ class Run(Generic[DepsT_co, OutputT_co]):
         try:
             observed = self.observer and self.observer.request(model, messages, parameters, streamed=bool(sink))
             with observed or UNOBSERVED as record:
-                response = await (
-                    model.stream(messages, parameters, sink) if sink else model.request(messages, parameters)
-                )
+                send = partial(_send, model, messages, parameters, sink)
+                if self.effects:
+                    call = ModelCall(model=model, messages=messages, parameters=parameters)
+                    response = await self.effects.request(self, call, send)
+                else:
+                    response = await send()
                 record(response)
         finally:
             for run in self._payers:
@@ -190,6 +196,12 @@ class Run(Generic[DepsT_co, OutputT_co]):
             call_id = f"call{number:05}"  # Nine letters and digits suit the strictest provider.
         self._call_ids.add(call_id)
         return part if call_id == part.tool_call_id else replace(part, tool_call_id=call_id)
+
+
+def _send(
+    model: Model, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink | None
+) -> Awaitable[ModelResponse]:
+    return model.stream(messages, parameters, sink) if sink else model.request(messages, parameters)
 
 
 def _enforce(name: str, limit: int | None, needed: int) -> None:

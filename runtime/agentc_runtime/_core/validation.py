@@ -1,7 +1,8 @@
 """The stages of an output and of a tool call, through their hooks if they have any."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, JsonValue
@@ -62,13 +63,18 @@ class _Suspended(BaseException):
         self.waiting = waiting
 
 
+def _execute(ctx: RunContext[Any], tool: Tool[Any], args: BaseModel) -> Awaitable[JsonValue | Waiting]:
+    execute = partial(tool.execute, ctx, args, ctx._run.config.tool_timeout)
+    return effects.execute(ctx, tool, args, execute) if (effects := ctx._run.effects) else execute()
+
+
 async def executed(ctx: RunContext[Any], tool: Tool[Any], call: ToolCallPart, args: BaseModel) -> JsonValue | Waiting:
     run = ctx._run
     if (stage := run.hooks.tool_execute) is None:
-        return await tool.execute(ctx, args, run.config.tool_timeout)
+        return await _execute(ctx, tool, args)
 
     async def work(use: ToolUse) -> JsonValue:
-        if isinstance(result := await tool.execute(ctx, use.args, run.config.tool_timeout), Waiting):
+        if isinstance(result := await _execute(ctx, tool, use.args), Waiting):
             raise _Suspended(result)
         return result
 

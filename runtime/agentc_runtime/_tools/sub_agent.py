@@ -43,10 +43,10 @@ class SubAgent(ToolRunner[DepsT_contra]):
         deps = {name: value for name, value in given.items() if value is not None}
         verdict = caller.verdicts.get(ctx.tool_call_id or "")
         if isinstance(verdict, Approved) and verdict.inner:
-            run = agent._restore(*verdict.inner, deps, options, caller)
+            run = agent._restore(*verdict.inner, deps, options, ctx)
         else:
             options |= RunOptions(conversation_id=ctx.conversation_id, metadata=ctx.metadata)
-            run = agent._start(self._prompt(args, args_json), deps, options, caller)
+            run = agent._start(self._prompt(args, args_json), deps, options, ctx)
             run._run.state.today = caller.state.today
         async with run:
             async for _ in run:

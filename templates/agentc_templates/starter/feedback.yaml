@@ -28,3 +28,14 @@ output:
   needs_reply:
     type: boolean                 # true or false
     description: Whether the customer asked a question or expects an answer.
+
+# `agentc test` runs these. The script stands in for the model. To test the model itself, remove the script and
+# run `agentc test --record`: its replies are then kept, and played back from there on.
+tests:
+  a complaint is noticed:
+    prompt: Lovely coffee, but we waited half an hour.
+    script:
+      - output: {mood: mixed, summary: Good coffee and a long wait., problems: [A long wait], needs_reply: false}
+    expect:
+      - output.mood != "happy"
+      - output.problems | length > 0

@@ -1,5 +1,6 @@
 """Checks templates and expressions against a spec's types, and compiles them to the bodies of Python functions."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from jinja2.nodes import Expr
@@ -10,6 +11,7 @@ from agentc_compiler.check.templates.context import Binding, Context
 from agentc_compiler.check.templates.expressions import Expressions
 from agentc_compiler.check.templates.facts import BROKEN, Facts, Test
 from agentc_compiler.check.templates.lexing import whole_expression
+from agentc_compiler.check.templates.operands import WatchedExpressions
 from agentc_compiler.check.templates.parsing import parse_expression
 from agentc_compiler.check.templates.scope import Scope
 from agentc_compiler.check.templates.source import Source
@@ -17,11 +19,20 @@ from agentc_compiler.check.templates.statements import check_template, claim
 from agentc_compiler.check.templates.text import revealed, serialisable
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.ir.tests import Expectation
 from agentc_compiler.ir.types import STRING, Type
 from agentc_compiler.names import MODULE_NAMES
 from agentc_compiler.nodes import Scalar
 
-__all__ = ["Scope", "compile_assertion", "compile_condition", "compile_expression", "compile_template", "compile_value"]
+__all__ = [
+    "Scope",
+    "compile_assertion",
+    "compile_condition",
+    "compile_expectations",
+    "compile_expression",
+    "compile_template",
+    "compile_value",
+]
 
 _EASILY_MISREAD = ("l", "I", "O")
 
@@ -37,15 +48,26 @@ def compile_template(text: Scalar, scope: Scope, report: Report) -> Compiled | N
     return replace(compiled, constant="".join(texts)) if len(texts) == len(statements) else compiled
 
 
-def compile_condition(text: Scalar, scope: Scope, report: Report, *, must_hold: bool = False) -> Compiled | None:
-    """The body returns `bool`.
-
-    `must_hold` is for an expectation, where false is the safe answer: a comparison with a missing value, such as the
-    last of no calls, is then false. Otherwise it is an error, since false would skip an approval.
-    """
+def compile_condition(text: Scalar, scope: Scope, report: Report) -> Compiled | None:
+    """The body returns `bool`. A comparison with a missing value is an error, since false would skip an approval."""
     errors = report.error_count
-    test = _condition(text, scope, replace(_context(scope), on_missing="fail" if must_hold else "refuse"), report)
+    test = _condition(text, scope, replace(_context(scope), on_missing="refuse"), report)
     return None if report.error_count > errors else _compiled(text, [f"return {test.as_bool[0]}"], scope)
+
+
+def compile_expectations(texts: Sequence[Scalar], scope: Scope, report: Report) -> list[Expectation]:
+    """Each may rely on those before it. A comparison with a missing value, such as the last of no calls, is false."""
+    context, expectations = replace(_context(scope), on_missing="fail"), []
+    for text in texts:
+        errors, source, test = report.error_count, Source(text), BROKEN
+        expressions = WatchedExpressions(source, scope, report)
+        with report.catching():
+            test = expressions.test(parse_expression(source, whole_expression(source)), context)
+        if report.error_count == errors:
+            condition = _compiled(text, [f"return {test.as_bool[0]}"], scope)
+            expectations.append(Expectation(condition, tuple(expressions.operands.items())))
+        context = context.given(test.if_true)
+    return expectations
 
 
 def compile_assertion(condition: Scalar, message: Scalar, scope: Scope, report: Report) -> Compiled | None:

@@ -1,0 +1,76 @@
+"""`agentc test`."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
+
+import click
+
+from agentc_compiler.cli.agents import explained
+from agentc_compiler.cli.console import printable
+from agentc_compiler.cli.reporting import counted, find_project, show
+from agentc_compiler.diagnostics import Code, Diagnostic
+from agentc_compiler.running.agents import BuiltProject, NotRunnable
+from agentc_compiler.source import SourceFile
+from agentc_compiler.testing.attempt import Attempt
+from agentc_compiler.testing.failure import Failure
+from agentc_compiler.testing.report import explanation, junit
+from agentc_compiler.testing.runner import Mode, Outcome, Runner
+
+
+def run_tests(names: Sequence[str], wanted: str | None, mode: Mode, junit_path: Path | None, format_: str) -> None:
+    built = BuiltProject(find_project())
+    with explained():
+        paths = list(dict.fromkeys(map(built.path_of, names))) or built.paths
+
+    async def run_all() -> list[Outcome]:
+        return [_shown(outcome, format_) for path in paths async for outcome in _outcomes(built, path, wanted, mode)]
+
+    outcomes = asyncio.run(run_all())
+    if wanted is not None and not outcomes:
+        raise click.UsageError(f"No test has '{wanted}' in its name.")
+    if junit_path:
+        try:
+            junit_path.parent.mkdir(parents=True, exist_ok=True)
+            junit_path.write_bytes(junit(outcomes))
+        except OSError as error:
+            raise click.ClickException(f"{junit_path} cannot be written: {error.strerror}.") from None
+    failed = sum(bool(outcome.failed) for outcome in outcomes)
+    summary = f"{counted(len(outcomes), 'test')}: {len(outcomes) - failed} passed, {failed} failed."
+    click.echo(summary if outcomes else "There are no tests. Add 'tests' to a spec.", err=True)
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+async def _outcomes(built: BuiltProject, path: str, wanted: str | None, mode: Mode) -> AsyncIterator[Outcome]:
+    tests = built.sources[path].tests if path in built.sources else None
+    if tests is not None and wanted is not None:
+        exact = [test for test in tests if test.name == wanted]
+        tests = tuple(exact or (test for test in tests if wanted.casefold() in test.name.casefold()))
+    if tests == ():
+        return
+    try:
+        loaded = built.load(path)
+    except NotRunnable as error:
+        failures = [Failure(found.message, (found.help,), found.span) for found in error.diagnostics]
+        attempt = Attempt(failures or [Failure(str(error))], [])
+        yield Outcome(Path(path).stem, "the spec builds", SourceFile(path).span(), "not run", [attempt])
+        return
+    for test in tests or ():
+        yield await Runner(built.project, loaded, test).run(mode)
+
+
+def _shown(outcome: Outcome, format_: str) -> Outcome:
+    runs, passes = len(outcome.attempts), len(outcome.attempts) - len(outcome.failed)
+    rate = f"{passes} of {runs} runs passed, {passes / runs:.0%}; " if runs > 1 else ""
+    verdict = click.style("FAIL", fg="red", bold=True) if outcome.failed else click.style("pass", fg="green")
+    title = " ".join(f"{outcome.agent}: {outcome.name} ({rate}{outcome.voice})".split())
+    click.echo(f"{verdict} {printable(title)}")
+    if outcome.failed and format_ == "github":
+        # A log would take a line of a model's text for a command, and an annotation does not.
+        first = outcome.failed[0].failures[0]
+        message, help = f"The test '{outcome.name}' fails.", "\n".join(explanation(outcome))
+        show([Diagnostic("error", Code("test-failed", ""), first.span or outcome.span, message, help)], format_)
+    elif outcome.failed:
+        click.echo("".join(f"     {printable(line)}\n" for line in explanation(outcome)))
+    return outcome

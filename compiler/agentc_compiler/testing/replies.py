@@ -1,0 +1,111 @@
+"""The model's side of a test: live, from a recording, or from a script."""
+
+import difflib
+import json
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from itertools import islice
+from typing import TypeAlias
+
+from pydantic import JsonValue
+
+from agentc_compiler.ir.agent import Output
+from agentc_compiler.ir.tests import ScriptedCall, ScriptedOutput
+from agentc_compiler.ir.types import JsonObject
+from agentc_compiler.testing.failure import Unplayable
+from agentc_compiler.testing.recording import Exchange, Recording, described
+from agentc_runtime import ModelCall, ModelError, ModelResponse, TextPart, ToolCallPart
+
+Send: TypeAlias = Callable[[], Awaitable[ModelResponse]]
+
+_LINES_OF_DIFFERENCE = 24
+
+
+class Replies(ABC):
+    @abstractmethod
+    async def reply(self, call: ModelCall, send: Send) -> ModelResponse: ...
+
+    def finish(self) -> None:  # noqa: B027 (a live model leaves none)
+        """After a run that reached its output. Raises `Unplayable` if replies are left over."""
+
+
+class Live(Replies):
+    def __init__(self) -> None:
+        self.exchanges: list[Exchange] = []
+
+    async def reply(self, call: ModelCall, send: Send) -> ModelResponse:
+        request = described(call)
+        try:
+            response = await send()
+        except ModelError as error:
+            # Its words may name an account or an address.
+            self.exchanges.append(Exchange(request, error=type(error).__name__))
+            raise
+        self.exchanges.append(Exchange(request, response))
+        return response
+
+
+class Replayed(Replies):
+    """Sub-agents may ask in any order, so a request is looked for among all that are left."""
+
+    def __init__(self, recording: Recording, renewal: str) -> None:
+        self._left = list(recording.exchanges)
+        self._renewal = renewal
+
+    async def reply(self, call: ModelCall, send: Send) -> ModelResponse:
+        request = described(call)
+        found = next((exchange for exchange in self._left if exchange.request == request), None)
+        if found is None:
+            if not self._left:
+                raise Unplayable("The run makes more requests than were recorded.", self._renewal)
+            differences = islice(_differences(self._left[0].request, request), _LINES_OF_DIFFERENCE)
+            raise Unplayable("The recording no longer matches the spec.", *differences, self._renewal)
+        self._left.remove(found)
+        if found.response is None:
+            raise ModelError(f"{call.model.id} gave no reply when this test was recorded.")
+        return found.response
+
+    def finish(self) -> None:
+        if self._left:
+            raise Unplayable("The run makes fewer requests than were recorded.", self._renewal)
+
+
+def _differences(recorded: JsonObject, now: JsonObject) -> Iterator[str]:
+    def lines(value: JsonValue) -> list[str]:
+        if isinstance(value, list):
+            return [item if isinstance(item, str) else json.dumps(item, ensure_ascii=False) for item in value]
+        return json.dumps(value, indent=1, ensure_ascii=False).splitlines()
+
+    for name, value in now.items():
+        if recorded.get(name) != value:
+            yield f"In the {name.replace('_', ' ')} (- recorded, + now):"
+            changes = islice(difflib.unified_diff(lines(recorded.get(name)), lines(value), n=0, lineterm=""), 2, None)
+            yield from (f"  {line[0]} {line[1:].strip()}" for line in changes if not line.startswith("@@"))
+
+
+class Scripted(Replies):
+    def __init__(self, script: Iterable[tuple[ScriptedCall | ScriptedOutput, ...]], output: Output) -> None:
+        self._left = deque(script)
+        self._output = output
+
+    async def reply(self, call: ModelCall, send: Send) -> ModelResponse:
+        if not self._left:
+            raise Unplayable("The script has ended, but the model is asked again. The conversation shows why.")
+        return ModelResponse([self._part(part, call) for part in self._left.popleft()])
+
+    def finish(self) -> None:
+        if self._left:
+            raise Unplayable("The run ended before the script did: an earlier output was accepted.")
+
+    def _part(self, part: ScriptedCall | ScriptedOutput, call: ModelCall) -> TextPart | ToolCallPart:
+        """An output, in the form that this request asks for."""
+        if isinstance(part, ScriptedCall):
+            return ToolCallPart(part.tool, part.args_json)
+        option = next((option for option in self._output.options if option.kind == part.kind), None)
+        if option is None:
+            return TextPart(text if isinstance(text := json.loads(part.json), str) else part.json)
+        value = f'{{"response":{part.json}}}' if option.wrapped else part.json
+        if any(tool.name == option.tool_name for tool in call.parameters.tools):
+            return ToolCallPart(option.tool_name, value)
+        return TextPart(f'{{"kind":{json.dumps(part.kind)},"value":{part.json}}}' if part.kind else value)
