@@ -15,7 +15,7 @@ from agentc_compiler.check.signatures import Signatures
 from agentc_compiler.check.surroundings import Surroundings
 from agentc_compiler.check.tools import check_tools, declare_tools
 from agentc_compiler.diagnostics import Mistake, Report
-from agentc_compiler.diagnostics.wording import suggestion
+from agentc_compiler.diagnostics.wording import closest, suggestion
 from agentc_compiler.load import load_spec
 from agentc_compiler.load.capability_spec import BUILT_INS, all_entries, inline_bundles
 from agentc_compiler.load.field_spec import FieldSpec
@@ -70,7 +70,13 @@ class SharedFiles:
         if not owners:
             known = [*(bundle for shared in files for bundle in shared.bundles), *BUILT_INS]
             message = f"'{name.text}' is neither a built-in nor a bundle of an imported file"
-            raise Mistake(UNKNOWN_CAPABILITY, name.span, message, suggestion(name.text, known))
+            if ":" in name.text:
+                help = f"for a class of your own, write '- python: {name.text}'"
+            elif files or closest(name.text, known):
+                help = suggestion(name.text, known)
+            else:
+                help = f"add the file that defines it to 'imports', or {suggestion(name.text, known)}"
+            raise Mistake(UNKNOWN_CAPABILITY, name.span, message, help)
         if len(owners) > 1:
             message = f"both {owners[0].path} and {owners[1].path} define the bundle '{name.text}'"
             raise Mistake(codes.NAME_CLASH, name.span, message, "rename one of them")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from agentc_compiler.ir.capabilities import Capability, ModelEntry
+from agentc_compiler.ir.capabilities import Bundle, Capability, ModelEntry, all_capabilities
 from agentc_compiler.ir.http import Address, HttpCall
 from agentc_compiler.ir.mcp import McpCall
 from agentc_compiler.ir.openapi import OperationCall
@@ -171,6 +171,12 @@ class Agent(Module):
     retries: dict[str, int]
     limits: dict[str, int | float]
     tool_timeout: float | None
+
+    @property
+    def has_tools(self) -> bool:
+        """A deferred bundle brings `load_capability`."""
+        bundles = (each for each in all_capabilities(self.capabilities) if isinstance(each, Bundle))
+        return bool(self.all_tools) or any(bundle.defer_loading for bundle in bundles)
 
     @property
     def needs_deps(self) -> bool:

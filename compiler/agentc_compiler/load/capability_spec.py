@@ -89,9 +89,21 @@ def _read_entry(node: Node, reading: Reading) -> Entry:
         raise reading.wrong(node, "names and bundles", "write a name such as web_search, or remove this entry")
     if len(node.keys) == 1 and not BundleSpec.guess(name := next(iter(node.keys))) and not _is_python(node):
         return _read_built_in(node.keys[name], node.values[name], reading)
+    if len(node.keys) > 1 and (name := next(iter(node.keys))) in BUILT_INS:
+        raise _crowded(name, list(node.keys.values())[1])
     if _is_python(node):
         return read_section(PythonCapabilitySpec, node, reading.report, reading.key)
     return read_section(BundleSpec, node, reading.report, reading.key)
+
+
+def _crowded(built_in: str, other: Scalar) -> Mistake:
+    if built_in == "compaction" and CompactionSpec.guess(other.text):
+        help = "indent it further, so that it is under 'compaction'"
+    elif other.text in ("when", "defer_loading"):
+        help = f"put '{built_in}' under the 'capabilities' of a bundle, and give that the '{other.text}'"
+    else:
+        help = "make each an entry of its own, with a dash in front"
+    return Mistake(codes.UNKNOWN_KEY, other.span, f"'{other.text}' cannot stand beside '{built_in}'", help)
 
 
 def _is_python(node: Mapping) -> bool:
@@ -105,8 +117,10 @@ def _read_built_in(name: Scalar, options: Node, reading: Reading) -> BuiltInSpec
             f"did you mean '{meant}'?" if meant else f"start a bundle with '- id: {name.text}', and its keys below that"
         )
         raise Mistake(codes.UNKNOWN_KEY, name.span, f"there is no built-in capability '{name.text}'", help)
-    if options.plain() in (None, {}, True):
+    if (given := options.plain()) is True or given in (None, {}):
         return BuiltInSpec(name)
+    if given is False:
+        raise Mistake(codes.INVALID_VALUE, options.span, f"'{name.text}' cannot be turned off", "remove this entry")
     if name.text != "compaction":
         raise Mistake(codes.INVALID_VALUE, options.span, f"'{name.text}' takes no options", f"write '- {name.text}'")
     return BuiltInSpec(name, read_section(CompactionSpec, options, reading.report, name.text))

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Generic, TypeAlias
 
 from agentc_runtime._capabilities.loading import Loadable, Loader, is_loaded
+from agentc_runtime._capabilities.tool_search import ToolSearch
 from agentc_runtime._core.capability import Capability
 from agentc_runtime._core.checks import DepsT_contra
 from agentc_runtime._core.context import RunContext, Template, render
@@ -55,6 +56,8 @@ def mounted(entries: Sequence[Entry[DepsT_contra]]) -> list[Mount[DepsT_contra]]
     """In the spec's order, each bundle before what it holds."""
     loadables: list[Loadable[DepsT_contra]] = []
     mounts = list(_flattened(entries, (), loadables, None))
+    if any(mount.make is ToolSearch for mount in mounts):  # One, and last, to search what the others have left.
+        mounts = [*(mount for mount in mounts if mount.make is not ToolSearch), Mount(ToolSearch)]
     return [*mounts, Mount(partial(Loader, loadables))] if loadables else mounts
 
 

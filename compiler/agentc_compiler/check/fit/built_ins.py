@@ -27,7 +27,7 @@ def check_built_ins(situations: list[Situation], agent: Agent, report: Report) -
 
 
 def _check_search(search: BuiltIn, entry: Entry, agent: Agent, report: Report, *, may_never_meet: bool) -> None:
-    facts, output, has_tools = entry.facts, agent.output, bool(agent.all_tools)
+    facts, output, has_tools = entry.facts, agent.output, agent.has_tools
     mode = output.options and (facts.auto_output_mode(has_tools=has_tools) if output.mode == "auto" else output.mode)
     if facts.can_search_web(has_tools=has_tools or mode == "tool", native_output=mode == "native"):
         return

@@ -16,7 +16,7 @@ _LET_AGENTC_CHOOSE = "remove 'output_mode', and agentc chooses a way that works"
 
 def check_request(entry: Entry, agent: Agent, offered: Collection[str], spec: AgentSpec, report: Report) -> None:
     facts, output = entry.facts, agent.output
-    mode = facts.auto_output_mode(has_tools=bool(agent.all_tools)) if output.mode == "auto" else output.mode
+    mode = facts.auto_output_mode(has_tools=agent.has_tools) if output.mode == "auto" else output.mode
     sent = [tool for tool in agent.all_tools if tool.name in offered and not (tool.defer_loading or tool.when)]
     tool_count = len(sent) + (len(output.options) if mode == "tool" else 0)
     if facts.max_tools and tool_count > facts.max_tools:
@@ -28,7 +28,7 @@ def check_request(entry: Entry, agent: Agent, offered: Collection[str], spec: Ag
             message,
             f"remove {tool_count - facts.max_tools} of them, or give them 'defer_loading: true'",
         )
-    if (tool_count or offered) and not facts.can_use_tools(entry.settings):
+    if (tool_count or offered or (agent.has_tools and not agent.all_tools)) and not facts.can_use_tools(entry.settings):
         message = f"{entry.id} cannot call tools while it thinks"
         help = f"write 'openai:{entry.id.partition(':')[2]}', which can"
         report.error(codes.TOOLS_WHILE_THINKING, entry.written.span("name"), message, help)
@@ -75,7 +75,7 @@ def _against_native(entry: Entry, agent: Agent) -> str | None:
     facts = entry.facts
     if not facts.native_output:
         return "has no native output"
-    if not facts.can_output_natively(has_tools=bool(agent.all_tools)):
+    if not facts.can_output_natively(has_tools=agent.has_tools):
         return "has no native output for an agent with tools"
     if facts.dialect == "openai":
         return None  # It takes any schema, if not always strictly.

@@ -1,12 +1,15 @@
-"""Which models, settings and built-ins meet: those of the agent alone, and those of each bundle that applies."""
+"""Which models, settings and built-ins meet: those of the agent alone, with each bundle, and with each two."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from agentc_compiler.check.checked import CheckedAgent, CheckedBundle, CheckedCapability, CheckedModel, CheckedShared
+from agentc_compiler.check.capabilities.placed import Placed, placed
+from agentc_compiler.check.checked import CheckedAgent, CheckedBundle
 from agentc_compiler.check.fit.entry import Entry, entries
 from agentc_compiler.ir.capabilities import BuiltIn
-from agentc_compiler.load.model_spec import SettingsSpec
+
+_MOST_PAIRS = 500
 
 
 @dataclass(frozen=True)
@@ -15,40 +18,38 @@ class Situation:
     built_ins: list[tuple[BuiltIn, bool]]
     """Each with whether it applies only at times."""
     tools: frozenset[str]
-
-
-@dataclass(frozen=True)
-class _Level:
-    models: Sequence[CheckedModel]
-    settings: Sequence[SettingsSpec | None]
-    built_ins: list[tuple[BuiltIn, bool]]
-    tools: frozenset[str]
+    may_never_arise: bool
+    """It takes the `when` of two bundles to hold at once."""
 
 
 def situations(agent: CheckedAgent) -> Iterator[Situation]:
-    tools = frozenset(tool.signature.name for tool in agent.all_tools if tool.signature.bundle is None)
-    start = _Level(agent.models, [agent.spec.model_settings], [], tools)
-    for level in _levels(start, agent.capabilities, conditional=False):
-        yield Situation(entries(level.models, level.settings), level.built_ins, level.tools)
+    found = list(placed(agent.capabilities))
+    options = list(dict.fromkeys(each.needs for each in found if each.needs))
+    for needs in [frozenset[int](), *options]:
+        yield _situation(agent, found, needs, may_never_arise=False)
+    bundles = [(each.needs, each.capability) for each in found if isinstance(each.capability, CheckedBundle)]
+    choosing = {needs for needs, bundle in bundles if bundle.models}
+    setting = choosing | {needs for needs, bundle in bundles if bundle.spec.model_settings}
+    judged = {id(bundle) for _, bundle in bundles if bundle.when}
+    pairs = ((a, b) for a in options if a in setting for b in options if not (a <= b or b <= a))
+    for a, b in islice(pairs, _MOST_PAIRS):
+        both_judged = bool((a - b) & judged and (b - a) & judged)
+        if not (both_judged and a in choosing and b in choosing):  # Such two are most likely meant as alternatives.
+            yield _situation(agent, found, a | b, may_never_arise=both_judged)
 
 
-def _levels(level: _Level, capabilities: Sequence[CheckedCapability], *, conditional: bool) -> Iterator[_Level]:
-    pending, optional = list(reversed(capabilities)), []
-    while pending:
-        match capability := pending.pop():
-            case BuiltIn():
-                level = _Level(level.models, level.settings, [*level.built_ins, (capability, conditional)], level.tools)
-            case CheckedBundle() if capability.when or capability.spec.defer_loading:
-                optional.append(capability)
-            case CheckedBundle() | CheckedShared():
-                level = _with(capability, level) if isinstance(capability, CheckedBundle) else level
-                pending += reversed(capability.capabilities)
-    yield level
-    for bundle in optional:
-        yield from _levels(_with(bundle, level), bundle.capabilities, conditional=True)
-
-
-def _with(bundle: CheckedBundle, level: _Level) -> _Level:
-    always_replaces = any(model.when is None for model in bundle.models)
-    models = bundle.models if always_replaces else [*bundle.models, *level.models]
-    return _Level(models, [*level.settings, bundle.spec.model_settings], level.built_ins, level.tools | {*bundle.tools})
+def _situation(
+    agent: CheckedAgent, found: Sequence[Placed], applying: frozenset[int], *, may_never_arise: bool
+) -> Situation:
+    models, settings, built_ins = list(agent.models), [agent.spec.model_settings], []
+    tools = {tool.signature.name for tool in agent.all_tools if tool.signature.bundle is None}
+    for each in found:
+        match each.capability if each.needs <= applying else None:
+            case BuiltIn() as built_in:
+                built_ins.append((built_in, bool(each.needs)))
+            case CheckedBundle() as bundle:
+                always_replaces = any(model.when is None for model in bundle.models)
+                models = bundle.models if always_replaces else [*bundle.models, *models]
+                settings.append(bundle.spec.model_settings)
+                tools.update(bundle.tools)
+    return Situation(entries(models, settings), built_ins, frozenset(tools), may_never_arise)
