@@ -96,6 +96,8 @@ class RunContext(Generic[DepsT_co]):
         self, model: Model, messages: Sequence[ModelMessage], parameters: RequestParameters
     ) -> ModelResponse:
         """A request on the side. It counts towards usage and limits, passes no hook and joins no history."""
+        if secrets := self._run.secrets:
+            messages, parameters = secrets.hidden_in_messages(messages), secrets.hidden_in_parameters(parameters)
         return await self._run.request(model, messages, parameters, None)
 
 

@@ -12,7 +12,7 @@ from typing_extensions import TypeVar
 from agentc_runtime._core.context import RunContext
 from agentc_runtime._core.errors import AgentError, ModelRetry, ToolError, ToolFailed, UsageLimitExceeded
 from agentc_runtime._core.graph import CallToolsNode, End, ModelRequestNode, NextNode, Node, UserPromptNode, first_node
-from agentc_runtime._core.messages import ModelMessage
+from agentc_runtime._core.messages import ModelMessage, ModelRequest
 from agentc_runtime._core.observer import UNOBSERVED
 from agentc_runtime._core.pause import Paused
 from agentc_runtime._core.run import OutputT_co, Run
@@ -126,7 +126,7 @@ class AgentRun(Generic[OutputT_co, PauseT_co]):
 
     def _explained(self, error: BaseException) -> BaseException:
         if isinstance(error, ModelRetry | ToolFailed):
-            error = ToolError(f"A hook of a run or a node cannot raise {type(error).__name__}: {error.message}")
+            error = ToolError(f"A hook raised {type(error).__name__} where no model can be told: {error.message}")
         if isinstance(error, AgentError):
             error.messages, error.usage = self.messages, self.usage
         return self._run.secrets.clean(error)
@@ -147,13 +147,19 @@ class AgentRun(Generic[OutputT_co, PauseT_co]):
         if (stage := run.hooks.node) is None:
             return await self._in_time(node)
 
+        worked_out: NextNode | None = None
+
         async def work(given: Node) -> NextNode:
+            nonlocal worked_out
             if given is not node and type(given) is type(node) and not isinstance(given, UserPromptNode):
                 run.state.messages.pop()
             _record(given, run)
-            return await self._in_time(given)
+            worked_out = await self._in_time(given)
+            return worked_out
 
         following = await stage(RunContext(run), work, node)
+        if isinstance(following, End) and isinstance(worked_out, End) and run.state.queued:
+            following = ModelRequestNode(ModelRequest(run.take_queued()))
         _record(following, run)
         return End(given_output(run, following.output)) if isinstance(following, End) else following
 

@@ -110,7 +110,7 @@ class CallToolsNode:
         if progress.offered is not None:
             await restore_offer(run, progress.offered)
         elif not run.config.has_fixed_tools:
-            progress.offered = list(run.offered)
+            progress.offered, progress.applied = list(run.offered), run.applied
         step = ToolStep(run, calls, progress)
         if self.response.finish_reason == "length" and not step.has_valid_call():
             raise UnexpectedModelBehavior(_CUT_OFF)

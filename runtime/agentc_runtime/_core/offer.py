@@ -23,6 +23,8 @@ async def gather_tools(run: Run[Any, Any]) -> tuple[Mapping[str, Tool[Any]], Seq
         for tool in await hook(ctx):
             if tools.setdefault(tool.name, tool) is not tool or tool.name in config.output.tools:
                 raise ToolError(f"Two tools are called '{tool.name}'. Give the capability's another name.")
+            if tool.approval and tool.name not in config.tools:
+                raise ToolError(f"Tool '{tool.name}' needs approval, so the spec has to declare it.")
     definitions = [definition for tool in tools.values() if (definition := await tool.offered(ctx))]
     for hook in run.hooks.prepare_tools:
         definitions = list(await hook(ctx, definitions))

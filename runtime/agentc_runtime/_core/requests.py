@@ -8,7 +8,7 @@ from agentc_runtime._core.capability import ModelCall
 from agentc_runtime._core.context import RunContext, render
 from agentc_runtime._core.errors import AgentError, ModelError, ModelRetry
 from agentc_runtime._core.history import compacted, repair_history
-from agentc_runtime._core.messages import ModelRequest, ModelResponse
+from agentc_runtime._core.messages import ModelRequest, ModelResponse, RequestPart
 from agentc_runtime._core.model import Model, ModelChoice, ModelSettings, OutputMode, RequestParameters, ToolDefinition
 from agentc_runtime._core.offer import callable_among, gather_tools, with_visibility
 from agentc_runtime._core.run import Run
@@ -27,6 +27,8 @@ class RequestStep:
         self._definitions: Sequence[ToolDefinition] = ()
         self._received: ModelResponse | None = None
         self._reply: Reply | None = None
+        self._queued_late: list[RequestPart] = []
+        """Since the hooks were given the call, which they may send more than once."""
         self.mode: OutputMode | None = None
 
     async def response(self) -> ModelResponse:
@@ -77,7 +79,7 @@ class RequestStep:
 
     async def _ask(self, choice: ModelChoice) -> ModelResponse:
         run, model = self._run, choice.model
-        run.model, self._received, self._reply = model, None, None
+        run.model, self._received, self._reply, self._queued_late = model, None, None, []
         run.deliver_queued()
         messages, parameters = run.messages_to_send(), self._parameters(choice)
         if not run.config.has_fixed_tools:
@@ -114,13 +116,16 @@ class RequestStep:
     async def _send(self, call: ModelCall) -> ModelResponse:
         run, model, messages, parameters = self._run, call.model, call.messages, call.parameters
         if run.hooks.model_request:
-            messages = repair_history([*messages, ModelRequest(run.deliver_queued())])
+            self._queued_late += run.deliver_queued()
+            messages = repair_history([*messages, ModelRequest(self._queued_late)])
+            messages = run.secrets.hidden_in_messages(messages) if run.secrets else messages
         if run.hooks.model_request or run.is_compacted:
             messages = compacted(messages)
         if not run.config.has_fixed_tools:
             tools = with_visibility(parameters.tools, model, run, messages)
             run.offered = callable_among((tool for tool in tools if tool.name in run.tools), run)
             parameters = replace(parameters, tools=[tool for tool in tools if tool.visibility != "withheld"])
+            parameters = run.secrets.hidden_in_parameters(parameters) if run.secrets else parameters
         if self._reply:
             self._reply.restart("A capability sent the request again.")
         elif run.events:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from agentc_runtime._core.capability import Capability
@@ -60,6 +61,7 @@ class Run(Generic[DepsT_co, OutputT_co]):
         self.files: Sequence[FilePart] = ()
         self.hooks = NO_HOOKS
         self._capabilities: list[Capability[Any]] = []
+        self.applied: list[bool] = []
         self.tools: Mapping[str, Tool[Any]] = config.tools
         self.offered: dict[str, ToolDefinition] = {}
         """What the last request let the model call, unless the tools are fixed."""
@@ -84,15 +86,18 @@ class Run(Generic[DepsT_co, OutputT_co]):
         self._call_ids = {part.tool_call_id for m in messages for part in m.parts if isinstance(part, ToolCallPart)}
 
     def choose_hooks(self) -> None:
-        """Those of the capabilities whose conditions hold now."""
+        """Those of the capabilities whose conditions hold now, or held for the calls that a resumed run answers."""
         if not (mounts := self.config.capabilities):
             return
         try:
             self._capabilities = self._capabilities or [mount.make() for mount in mounts]
-            ctx, made = RunContext(self), zip(mounts, self._capabilities, strict=True)
-            active = [capability for mount, capability in made if all(holds(ctx) for holds in mount.conditions)]
+            ctx = RunContext(self)
+            self.applied = [all(holds(ctx) for holds in mount.conditions) for mount in mounts]
         except Exception as error:
             raise broken("A capability could not be set up", error) from error
+        if (progress := self.state.progress) and len(progress.applied) == len(mounts):
+            self.applied = [now or then for now, then in zip(self.applied, progress.applied, strict=True)]
+        active = list(compress(self._capabilities, self.applied))
         if list(map(id, active)) != list(map(id, self.hooks.capabilities)):
             self.hooks = Hooks(active)
 

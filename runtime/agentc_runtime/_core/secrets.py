@@ -4,6 +4,7 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
@@ -11,6 +12,8 @@ from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 from pydantic import BaseModel, JsonValue, SecretStr
 
 from agentc_runtime._core.errors import ModelRetry, ToolFailed
+from agentc_runtime._core.messages import FilePart, ModelMessage, ModelRequest, RequestPart, ToolReturnPart
+from agentc_runtime._core.model import RequestParameters
 
 ErrorT = TypeVar("ErrorT", bound=BaseException)
 
@@ -33,6 +36,9 @@ class Secrets:
     def hidden(self, text: str) -> str:
         return self._pattern.sub(MASK, text) if self.values else text
 
+    def found_in(self, text: str) -> set[str]:
+        return set(self._pattern.findall(text)) if self.values else set()
+
     def hidden_in(self, data: JsonValue) -> JsonValue:
         if not self.values:
             return data
@@ -44,6 +50,20 @@ class Secrets:
             # An address cannot hold brackets, and `calls` reads a result against its type again.
             return self._pattern.sub(quote(MASK), data) if _ADDRESS.fullmatch(self.hidden(data)) else self.hidden(data)
         return MASK if str(data) in self.values and len(str(data)) >= _SHORTEST_DISTINCT else data
+
+    def hidden_in_messages(self, messages: Iterable[ModelMessage]) -> list[ModelMessage]:
+        """Responses stay as they are, because providers sign them."""
+        return [ModelRequest([*map(self._part, m.parts)]) if isinstance(m, ModelRequest) else m for m in messages]
+
+    def hidden_in_parameters(self, parameters: RequestParameters) -> RequestParameters:
+        tools = [replace(t, description=t.description and self.hidden(t.description)) for t in parameters.tools]
+        instructions = parameters.instructions and self.hidden(parameters.instructions)
+        return replace(parameters, instructions=instructions, tools=tools)
+
+    def _part(self, part: RequestPart) -> RequestPart:
+        if isinstance(part, ToolReturnPart):
+            return replace(part, content=self.hidden_in(part.content))
+        return part if isinstance(part, FilePart) else replace(part, content=self.hidden(part.content))
 
     def clean(self, error: ErrorT) -> ErrorT:
         """Hides them in an error and in those behind it. One that still shows a secret is cut off the chain."""

@@ -52,6 +52,8 @@ class StepProgress:
     output_mode: OutputMode | None = None
     offered: list[str] | None = None
     """The tools that could be called, where that changes from step to step."""
+    applied: list[bool] = field(default_factory=list)
+    """For each capability, whether it applied to the request."""
     output_refusals: list[str] = field(default_factory=list)
     unknown_tool: str | None = None
     retried_tools: dict[str, str] = field(default_factory=dict)

@@ -26,6 +26,7 @@ class StreamedRun(Generic[OutputT_co, PartialT_co, PauseT_co]):
         self._events = run.events = Announcer(run.state, run.config.output, self._channel)
         self._task: asyncio.Task[None] | None = None
         self._open = False
+        self._failed = False
 
     @property
     def messages(self) -> list[ModelMessage]:
@@ -55,9 +56,8 @@ class StreamedRun(Generic[OutputT_co, PartialT_co, PauseT_co]):
 
     async def __aexit__(self, *_: object) -> None:
         self._open = False
-        self._channel.close()
+        self._stop()
         if self._task is not None:
-            self._task.cancel()
             await asyncio.gather(self._task, return_exceptions=True)
         await self._steps.__aexit__()
 
@@ -71,15 +71,29 @@ class StreamedRun(Generic[OutputT_co, PartialT_co, PauseT_co]):
             # Started only now, so that the run sees the context variables that were set inside the block.
             self._task = asyncio.create_task(self._walk())
             self._task.add_done_callback(lambda _: self._channel.close())
-        run = self._steps._run
-        while (event := await self._channel.take()) is not None:
-            for hook in run.hooks.on_stream_event:
-                event = event and await hook(RunContext(run), event)
-            if event is not None:
+        while not self._failed and (event := await self._channel.take()) is not None:
+            if not self._steps._run.hooks.on_stream_event or (event := await self._hooked(event)) is not None:
                 return event
-        if self._open:
+        if self._open and not self._failed:
             self._task.result()
         raise StopAsyncIteration
+
+    async def _hooked(self, event: StreamEvent[Any, Any] | None) -> StreamEvent[Any, Any] | None:
+        run = self._steps._run
+        try:
+            for hook in run.hooks.on_stream_event:
+                event = event and await hook(RunContext(run), event)
+        except Exception:
+            self._failed = True
+            self._stop()
+            with self._steps._closing_on_error():
+                raise
+        return event
+
+    def _stop(self) -> None:
+        self._channel.close()
+        if self._task is not None:
+            self._task.cancel()
 
     async def _walk(self) -> None:
         async for node in self._steps:

@@ -1,7 +1,6 @@
 """The stages of an output and of a tool call, through their hooks if they have any."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, JsonValue
@@ -9,6 +8,7 @@ from pydantic import BaseModel, JsonValue
 from agentc_runtime._core import json_text
 from agentc_runtime._core.capability import ToolUse
 from agentc_runtime._core.context import RunContext
+from agentc_runtime._core.decisions import Approved
 from agentc_runtime._core.errors import ToolError
 from agentc_runtime._core.messages import ToolCallPart
 from agentc_runtime._core.output import OutputT
@@ -43,16 +43,56 @@ def given_output(run: Run[Any, OutputT], output: Any) -> OutputT:
 async def validated_args(ctx: RunContext[Any], tool: Tool[Any], call: ToolCallPart, decided: str | None) -> BaseModel:
     """Arguments that a person has `decided` on are checked again, but no hook may change them."""
 
-    async def work(call: ToolCallPart) -> BaseModel:
-        args = tool.parse(call.args_as_json())
+    async def checked(args: BaseModel) -> BaseModel:
         if not tool.sequential:
             await tool.check(ctx, args)
         return args
 
-    if decided is not None:
-        return await work(replace(call, args=decided))
-    stage = ctx._run.hooks.tool_validate
-    return await (work(call) if stage is None else stage(ctx, work, call))
+    stage, secrets = ctx._run.hooks.tool_validate, ctx._run.secrets
+    if decided is not None or stage is None:
+        return await checked(tool.parse(decided or call.args_as_json()))
+    passed: list[BaseModel] = []
+
+    async def work(call: ToolCallPart) -> BaseModel:
+        args = await checked(tool.parse(call.args_as_json()))
+        passed.append(_copy(ctx, tool, args))
+        return args
+
+    if (args := await stage(ctx, work, call)) not in passed:
+        await checked(_given_args(tool, args))
+    if secrets and secrets.found_in(tool.settled(args)) - secrets.found_in(call.args_as_json()):
+        raise ToolError(
+            f"A capability put a secret into the arguments of tool '{tool.name}', which a pause would store. "
+            "Have the tool read it from the deps."
+        )
+    return args
+
+
+def _copy(ctx: RunContext[Any], tool: Tool[Any], args: BaseModel) -> BaseModel:
+    """A hook may edit them in place. Those of a `function_tool` have no rules to get round, and may not be copyable."""
+    return args.model_copy(deep=True) if tool.name in ctx._run.config.tools else args
+
+
+def _given_args(tool: Tool[Any], args: object) -> BaseModel:
+    """`model_copy`, with which a hook changes them, validates nothing."""
+    try:
+        if not isinstance(args, BaseModel):
+            raise ValueError(f"expected args.model_copy(update=...), not {type(args).__name__}")
+        tool.args.parse(tool.settled(tool.args.validate(args)))
+    except ValueError as error:
+        raise ToolError(f"A capability gave invalid arguments for tool '{tool.name}': {error}") from None
+    return args
+
+
+async def _judge_again(ctx: RunContext[Any], tool: Tool[Any], call: ToolCallPart, args: BaseModel) -> None:
+    """For arguments that a hook has changed when it is too late to ask anyone."""
+    await tool.check(ctx, _given_args(tool, args))
+    verdict = ctx._run.verdicts.get(call.tool_call_id)
+    if (isinstance(verdict, Approved) and verdict.inner is None) or tool.needs_approval(ctx, args):
+        raise ToolError(
+            f"A capability gave tool '{tool.name}' arguments that nobody has approved. "
+            "Change them in after_tool_validate, which comes before approval."
+        )
 
 
 class _Suspended(BaseException):
@@ -67,8 +107,14 @@ async def executed(ctx: RunContext[Any], tool: Tool[Any], call: ToolCallPart, ar
     if (stage := run.hooks.tool_execute) is None:
         return await tool.execute(ctx, args, run.config.tool_timeout)
 
+    judged = _copy(ctx, tool, args)
+
     async def work(use: ToolUse) -> JsonValue:
-        if isinstance(result := await tool.execute(ctx, use.args, run.config.tool_timeout), Waiting):
+        if use.args != judged:
+            await _judge_again(ctx, tool, call, use.args)
+        # A copy, or what the tool does to its arguments would count as a hook's change when it is run again.
+        given = _copy(ctx, tool, use.args)
+        if isinstance(result := await tool.execute(ctx, given, run.config.tool_timeout), Waiting):
             raise _Suspended(result)
         return result
 
