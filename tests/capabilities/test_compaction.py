@@ -6,7 +6,7 @@ import pytest
 
 from agentc_runtime import CompactionPart, ToolCallPart, dump_messages, load_messages
 from agentc_runtime import compiled as rt
-from agentc_runtime.compiled.capabilities import Compaction, ToolSearch, mounted
+from agentc_runtime.compiled.capabilities import Bundle, Compaction, ToolSearch, mounted
 from agentc_runtime.testing import FunctionModel, ScriptedModel
 from support.agents import assert_sendable, call, make_agent, tool
 
@@ -75,3 +75,19 @@ def test_a_tool_stays_callable_when_its_search_is_summarised_away():
     result = agent.run_sync("Go.", model=model)
     assert model.requests[-1].parameters.tools[0].visibility == "visible"
     assert result.usage.tool_calls == 3
+
+
+def test_two_compactions_make_one_summary_which_keeps_to_the_specs_routing():
+    routing = {"provider": {"data_collection": "deny"}}
+    bundle = Bundle(model_settings={"extra_body": routing, "max_tokens": 5}, capabilities=[Compaction])
+    model = model_that([call("read", size=9_000), "Done."])
+    result = agent_with(read, capabilities=[bundle]).run_sync("Go.", model=model)
+    assert [part.kind for part in result.messages[2].parts] == ["tool-return", "compaction"]
+    assert model.requests[1].parameters.settings == {"extra_body": routing}
+
+
+def test_a_revealed_tool_counts_towards_the_size():
+    agent = agent_with(tool(read, description="Long. " * 400, defer_loading=True), capabilities=[ToolSearch])
+    model = model_that([call("search_tools", query="read"), "Done."])
+    model.hides_tools = "deferred"
+    assert agent.run_sync("Go.", model=model).messages[2].parts[-1].kind == "compaction"

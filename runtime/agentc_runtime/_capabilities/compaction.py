@@ -1,13 +1,14 @@
 """Keeping a long history inside the context window, by having the model summarise its start."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from pydantic_core import to_json
 
 from agentc_runtime._core.capability import Capability, ModelCall
 from agentc_runtime._core.context import RunContext
 from agentc_runtime._core.errors import UnexpectedModelBehavior
-from agentc_runtime._core.history import compacted, first_kept
+from agentc_runtime._core.history import compacted, first_kept, repair_history
 from agentc_runtime._core.messages import (
     CompactionPart,
     FilePart,
@@ -23,7 +24,7 @@ from agentc_runtime._core.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import RequestParameters
+from agentc_runtime._core.model import ModelSettings, RequestParameters
 
 ASSUMED_WINDOW = 32_000
 _SHARE_OF_WINDOW = 0.75
@@ -45,7 +46,9 @@ class Compaction(Capability):
     async def before_model_request(self, ctx: RunContext[object], call: ModelCall) -> ModelCall:
         limit = self._limit or int((call.model.context_window or ASSUMED_WINDOW) * _SHARE_OF_WINDOW)
         messages, parameters = compacted(call.messages), call.parameters
-        shown = [(tool.description, tool.parameters) for tool in parameters.tools if tool.visibility == "visible"]
+        revealed = ctx.revealed
+        tools = (tool for tool in parameters.tools if tool.visibility == "visible" or tool.name in revealed)
+        shown = [parameters.output_schema, *((tool.description, tool.parameters) for tool in tools)]
         system = [part.content for part in messages[0].parts if isinstance(part, SystemPromptPart)]
         fixed = _tokens_in(to_json([parameters.instructions, system, shown], fallback=dict).decode())
         if max(fixed + _tokens(messages), _last_counted(call.messages)) <= limit:
@@ -54,16 +57,24 @@ class Compaction(Capability):
         room, responses = limit - fixed, sum(isinstance(message, ModelResponse) for message in messages)
         counts = range(min(self._keep, responses), 0, -1)
         keeps = next((count for count in counts if _tokens(messages[first_kept(messages, count) :]) <= room / 2), 0)
-        if responses:
-            ctx.enqueue(CompactionPart(await self._summary(ctx, call, _replaced(messages, keeps), limit), keeps))
-        return call
+        if not responses:
+            return call
+        summary = CompactionPart(await self._summary(ctx, call, _replaced(messages, keeps), limit), keeps)
+        ctx.enqueue(summary)
+        # In the call too, so that a second compaction does not pay for the same again.
+        return replace(call, messages=repair_history([*call.messages, ModelRequest([summary])]))
 
     async def _summary(self, ctx: RunContext[object], call: ModelCall, record: str, limit: int) -> str:
         """A record that is itself too long is read in pieces, each with the summary of those before it."""
         longest = limit * _BYTES_PER_TOKEN // 4
+        given, settings = call.parameters.settings, ModelSettings()
+        if "timeout" in given:
+            settings["timeout"] = given["timeout"]
+        if "extra_body" in given:  # It may say where the conversation is allowed to go.
+            settings["extra_body"] = given["extra_body"]
         parameters = RequestParameters(
             instructions=f"{self._instructions} Write at most {max(longest // 10, 20)} words.",
-            settings={"timeout": timeout} if (timeout := call.parameters.settings.get("timeout")) else {},
+            settings=settings,
             http_retries=call.parameters.http_retries,
             http_client=call.parameters.http_client,
         )
