@@ -4,6 +4,7 @@ import asyncio
 from contextvars import ContextVar
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import Annotated
 
 import pytest
@@ -356,3 +357,60 @@ def test_a_tool_that_a_hook_takes_out_of_a_request_cannot_be_called():
 
     result = agent_with(Stripping).run_sync("Go.", model=ScriptedModel([call("add", a=1), final(1)]))
     assert result.messages[2].parts[0].content.startswith("There is no tool named 'add'")
+
+
+def test_what_a_function_tool_cannot_be_made_from():
+    def late(a: int, ctx: RunContext[object]): ...
+
+    with pytest.raises(TypeError, match="its first parameter"):
+        function_tool(late)
+    with pytest.raises(TypeError, match="a function or a method, not partial"):
+        function_tool(partial(add, 1), name="two")
+
+
+def test_a_field_can_be_a_parameters_default():
+    def count(to: int = Field(3, ge=1, description="The end.")):
+        return to
+
+    model = ScriptedModel([[call("count"), call("count", to=0)], final(1)])
+    answers = make_agent(function_tool(count)).run_sync("Go.", model=model).messages[2]
+    assert (answers.parts[0].content, outcomes(answers)) == (3, ["success", "retry"])
+    assert model.requests[0].parameters.tools[0].parameters["properties"]["to"]["description"] == "The end."
+
+
+@pytest.mark.parametrize(
+    ("hook", "given", "message"),
+    [
+        ("after_node_run", None, "the next node, not NoneType"),
+        ("after_model_request", None, "a ModelResponse, not NoneType"),
+        ("after_tool_validate", None, "invalid arguments"),
+        ("tools", [add], "function_tool"),
+    ],
+)
+def test_a_hook_that_returns_the_wrong_thing_is_told_so(hook, given, message):
+    async def wrong(self, *_):
+        return given
+
+    with pytest.raises(ToolError, match=message):
+        agent_with(type("Wrong", (Capability,), {hook: wrong})).run_sync("Go.", model=ScriptedModel([call("add", a=1)]))
+
+
+def test_a_misspelt_hook_is_refused():
+    with pytest.raises(TypeError, match="Call it 'before_tool_execute'"):
+        type("Guard", (Capability,), {"before_tool_exec": add})
+    assert type("Helpful", (Capability,), {"on_sale": add}).on_sale is add
+
+
+def test_a_node_that_is_run_again_repeats_no_message():
+    class Retrying(Capability):
+        async def before_run(self, ctx):
+            ctx.enqueue("Hurry.")
+
+        async def wrap_node_run(self, ctx, node, handler):
+            try:
+                return await handler(node)
+            except ModelError:
+                return await handler(node)
+
+    result = agent_with(Retrying).run_sync("Go.", model=ScriptedModel([ModelError("Down."), final(1)]))
+    assert [part.content for part in result.messages[0].parts] == ["Go.", "Hurry."]

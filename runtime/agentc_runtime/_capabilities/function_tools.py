@@ -4,10 +4,11 @@ import inspect
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, get_origin, get_type_hints
+from typing import Annotated, Any, get_origin, get_type_hints
 from weakref import WeakKeyDictionary
 
 from pydantic import ConfigDict, Field, create_model
+from pydantic.fields import FieldInfo
 
 from agentc_runtime._core.codec import Codec
 from agentc_runtime._core.context import RunContext
@@ -28,6 +29,8 @@ def function_tool(
     name = name or getattr(function, "__name__", "")
     if not _NAME.fullmatch(name):
         raise ValueError(f"Providers do not accept '{name}' as a tool's name. Pass name= with A-Z, a-z, 0-9, _ and -.")
+    if not (inspect.isfunction(plain := inspect.unwrap(function)) or inspect.ismethod(plain)):
+        raise TypeError(f"Tool '{name}' has to be a function or a method, not {type(function).__name__}.")
     # A method is bound anew for each run, but its signature stays the same.
     key = getattr(function, "__func__", function)
     if (signature := _signatures.get(key)) is None:
@@ -69,13 +72,18 @@ def _read(function: Callable[..., object], name: str) -> _Signature:
             or parameter.name not in hints
         ):
             raise TypeError(f"The parameter '{parameter.name}' of tool '{name}' needs a type hint, and a name to pass.")
+        hint, default = hints[parameter.name], parameter.default
+        if RunContext in (hint, get_origin(hint)):
+            raise TypeError(f"The RunContext of tool '{name}' has to be its first parameter.")
+        if isinstance(default, FieldInfo):
+            hint, default = Annotated[hint, default], parameter.empty
         # Numbered, because a parameter may be called anything, and a model's attribute may not.
         keywords[f"field{number}"] = parameter.name
         options: dict[str, Any] = {"alias": parameter.name}
         if notes.get(parameter.name):
             options["description"] = notes[parameter.name]
-        if parameter.default is not parameter.empty:
-            options["default"] = parameter.default
-        fields[f"field{number}"] = hints[parameter.name], Field(**options)
+        if default is not parameter.empty:
+            options["default"] = default
+        fields[f"field{number}"] = hint, Field(**options)
     model = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
     return _Signature((docstring.description or "").strip() or None, Codec(model), keywords, takes_context)

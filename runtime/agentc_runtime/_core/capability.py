@@ -44,6 +44,18 @@ class ToolUse:
 class Capability(Generic[DepsT]):
     """Override what you need: the rest is never called. Each run makes its own instance."""
 
+    def __init_subclass__(cls, **options: object) -> None:
+        """A misspelt hook would never be called, and whatever it guards would go unguarded."""
+        super().__init_subclass__(**options)
+        for name in vars(cls):
+            if name.startswith(("wrap_", "before_", "after_", "on_")) and not hasattr(Capability, name):
+                from difflib import get_close_matches  # Only a likely mistake waits for it.
+
+                if meant := get_close_matches(name, vars(Capability), n=1, cutoff=0.8):
+                    raise TypeError(
+                        f"{cls.__name__}.{name} is not a hook. Call it '{meant[0]}', or '_{name}' if it is a helper."
+                    )
+
     # Asked before each request.
 
     async def select_model(self, ctx: RunContext[DepsT]) -> Model | str | Sequence[ModelChoice] | None:

@@ -157,7 +157,9 @@ class AgentRun(Generic[OutputT_co, PauseT_co]):
             worked_out = await self._in_time(given)
             return worked_out
 
-        following = await stage(RunContext(run), work, node)
+        following: object = await stage(RunContext(run), work, node)
+        if not isinstance(following, Node | End | Paused):
+            raise ToolError(f"A hook of node_run has to return the next node, not {type(following).__name__}.")
         if isinstance(following, End) and isinstance(worked_out, End) and run.state.queued:
             following = ModelRequestNode(ModelRequest(run.take_queued()))
         _record(following, run)
@@ -182,8 +184,16 @@ def _record(node: NextNode, run: Run[object, object]) -> None:
     if isinstance(node, ModelRequestNode | CallToolsNode):
         state = run.state
         message = node.request if isinstance(node, ModelRequestNode) else node.response
-        if not state.messages or state.messages[-1] is not message:
+        if not state.messages or not _stands_for(state.messages[-1], message):
             if state.progress and state.open_calls:
                 state.messages.append(state.progress.request(state.open_calls))
                 state.progress = None
             state.messages.append(message)
+
+
+def _stands_for(recorded: ModelMessage, message: ModelMessage) -> bool:
+    """Queued parts may have joined a request since it was recorded."""
+    own = list(map(id, message.parts))
+    return recorded is message or (
+        bool(own) and list(map(id, recorded.parts[: len(own)])) == own and isinstance(message, ModelRequest)
+    )

@@ -21,6 +21,8 @@ async def gather_tools(run: Run[Any, Any]) -> tuple[Mapping[str, Tool[Any]], Seq
     tools = {tool.name: tool for tool in config.own_tools}
     for hook in run.hooks.tools:
         for tool in await hook(ctx):
+            if not isinstance(tool, Tool):
+                raise ToolError(f"The hook 'tools' gave a {type(tool).__name__}. Wrap a function in function_tool().")
             if tools.setdefault(tool.name, tool) is not tool or tool.name in config.output.tools:
                 raise ToolError(f"Two tools are called '{tool.name}'. Give the capability's another name.")
             if tool.approval and tool.name not in config.tools:

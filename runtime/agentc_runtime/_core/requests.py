@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from agentc_runtime._core.capability import ModelCall
 from agentc_runtime._core.context import RunContext, render
-from agentc_runtime._core.errors import AgentError, ModelError, ModelRetry
+from agentc_runtime._core.errors import AgentError, ModelError, ModelRetry, ToolError
 from agentc_runtime._core.history import compacted, repair_history
 from agentc_runtime._core.messages import ModelRequest, ModelResponse, RequestPart
 from agentc_runtime._core.model import Model, ModelChoice, ModelSettings, OutputMode, RequestParameters, ToolDefinition
@@ -89,11 +89,13 @@ class RequestStep:
         if (stage := run.hooks.model_request) is None:
             return self._keep(await self._send(call))
         try:
-            response = await stage(self._ctx, self._send, replace(call, messages=list(messages)))
+            response: object = await stage(self._ctx, self._send, replace(call, messages=list(messages)))
         except ModelRetry:
             if self._received:
                 self._keep(self._received)
             raise
+        if not isinstance(response, ModelResponse):
+            raise ToolError(f"A hook of model_request has to return a ModelResponse, not {type(response).__name__}.")
         if self._received is None:  # Counted even so, or a hook that always replies could keep a run going for ever.
             run.spend(Usage(requests=1))
         return self._keep(response)
