@@ -12,7 +12,7 @@ from typing_extensions import TypeVar
 from agentc_runtime._core.context import RunContext
 from agentc_runtime._core.errors import AgentError, ModelRetry, ToolError, ToolFailed, UsageLimitExceeded
 from agentc_runtime._core.graph import CallToolsNode, End, ModelRequestNode, NextNode, Node, UserPromptNode, first_node
-from agentc_runtime._core.messages import ModelMessage
+from agentc_runtime._core.messages import ModelMessage, ModelRequest
 from agentc_runtime._core.observer import UNOBSERVED
 from agentc_runtime._core.pause import Paused
 from agentc_runtime._core.run import OutputT_co, Run
@@ -126,7 +126,7 @@ class AgentRun(Generic[OutputT_co, PauseT_co]):
 
     def _explained(self, error: BaseException) -> BaseException:
         if isinstance(error, ModelRetry | ToolFailed):
-            error = ToolError(f"A hook of a run or a node cannot raise {type(error).__name__}: {error.message}")
+            error = ToolError(f"A hook raised {type(error).__name__} where no model can be told: {error.message}")
         if isinstance(error, AgentError):
             error.messages, error.usage = self.messages, self.usage
         return self._run.secrets.clean(error)
@@ -147,13 +147,21 @@ class AgentRun(Generic[OutputT_co, PauseT_co]):
         if (stage := run.hooks.node) is None:
             return await self._in_time(node)
 
+        worked_out: NextNode | None = None
+
         async def work(given: Node) -> NextNode:
+            nonlocal worked_out
             if given is not node and type(given) is type(node) and not isinstance(given, UserPromptNode):
                 run.state.messages.pop()
             _record(given, run)
-            return await self._in_time(given)
+            worked_out = await self._in_time(given)
+            return worked_out
 
-        following = await stage(RunContext(run), work, node)
+        following: object = await stage(RunContext(run), work, node)
+        if not isinstance(following, Node | End | Paused):
+            raise ToolError(f"A hook of node_run has to return the next node, not {type(following).__name__}.")
+        if isinstance(following, End) and isinstance(worked_out, End) and run.state.queued:
+            following = ModelRequestNode(ModelRequest(run.take_queued()))
         _record(following, run)
         return End(given_output(run, following.output)) if isinstance(following, End) else following
 
@@ -176,8 +184,16 @@ def _record(node: NextNode, run: Run[object, object]) -> None:
     if isinstance(node, ModelRequestNode | CallToolsNode):
         state = run.state
         message = node.request if isinstance(node, ModelRequestNode) else node.response
-        if not state.messages or state.messages[-1] is not message:
+        if not state.messages or not _stands_for(state.messages[-1], message):
             if state.progress and state.open_calls:
                 state.messages.append(state.progress.request(state.open_calls))
                 state.progress = None
             state.messages.append(message)
+
+
+def _stands_for(recorded: ModelMessage, message: ModelMessage) -> bool:
+    """Queued parts may have joined a request since it was recorded."""
+    own = list(map(id, message.parts))
+    return recorded is message or (
+        bool(own) and list(map(id, recorded.parts[: len(own)])) == own and isinstance(message, ModelRequest)
+    )
