@@ -1,0 +1,1 @@
+"""What happens in a worker: a process of its own, because Python imports a module only once."""
