@@ -66,6 +66,8 @@ def test_a_page_builds_and_runs(page, scratch, monkeypatch):
     if paths:
         lock_if_needed(page, scratch)
         assert scratch.build(typecheck=True) == []
+        if any("\ntests:" in block.text for block in files(page)):
+            assert scratch.agentc("test").exit_code == 0
         scratch.load("generated")
 
     monkeypatch.chdir(scratch.root)

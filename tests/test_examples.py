@@ -98,3 +98,8 @@ def test_a_shipped_order_cannot_be_cancelled(examples):
 
 def test_another_customers_order_is_out_of_reach(examples):
     assert "has no order G200" in retries(help_ada(examples, ("get_order", "G200")))
+
+
+def test_the_examples_own_tests_pass_offline_on_a_real_models_recordings(examples):
+    result = examples.agentc("test")
+    assert (result.exit_code, result.stdout.count("(recording of openai-chat:SmolLM2-1.7B-Instruct)")) == (0, 2)

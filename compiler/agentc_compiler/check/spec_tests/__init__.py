@@ -1,13 +1,13 @@
 """Checks an agent's tests against its types."""
 
 from agentc_compiler.check.capabilities.codes import NO_EFFECT
-from agentc_compiler.check.checked import CheckedAgent
+from agentc_compiler.check.checked import CheckedAgent, CheckedTool
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.check.spec_tests.script import Script
 from agentc_compiler.check.spec_tests.start import checked_date, checked_deps, checked_input
 from agentc_compiler.check.spec_tests.tools import TestTools
 from agentc_compiler.check.spec_tests.values import Values
-from agentc_compiler.ir.agent import waits
+from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.tests import SpecTest
 
 
@@ -16,7 +16,7 @@ def check_tests(agent: CheckedAgent, scopes: Scopes) -> list[SpecTest]:
     values = Values(agent.declarations.table, scopes.project.root)
     tools = TestTools(agent, values, report)
     script = Script(agent, tools, values, report)
-    may_ask = bool(report.error_count) or any(tool.approval or waits(tool.implementation) for tool in agent.all_tools)
+    may_ask = bool(report.error_count) or any(map(_may_ask, agent.all_tools))
     for name, spec in agent.spec.tests or ():
         if spec is None:
             continue
@@ -42,3 +42,7 @@ def check_tests(agent: CheckedAgent, scopes: Scopes) -> list[SpecTest]:
         )
         tests.append(test)
     return tests
+
+
+def _may_ask(tool: CheckedTool) -> bool:
+    return bool(tool.approval) or (isinstance(tool.implementation, SubAgent) and tool.implementation.can_pause)
