@@ -201,6 +201,25 @@ def _dev(port: int | None, no_browser: bool, model: str | None) -> None:
     open_playground(port, model, browser=not no_browser)
 
 
+@main.command("batch")
+@click.argument("name")
+@click.argument("source", metavar="IN", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A .jsonl or .csv file."
+)
+@click.option("--concurrency", metavar="N", type=click.IntRange(1, 1000), default=8, help="Rows at once; 8 by default.")
+@_deps
+@_model
+@click.option("--retry-failed", is_flag=True, help="Run the rows that failed again.")
+def _batch(
+    name: str, source: Path, output: Path, concurrency: int, deps: str | None, model: str | None, retry_failed: bool
+) -> None:
+    """Run the agent NAME on each row of IN, which is JSON Lines or CSV. After a crash, it continues."""
+    from agentc_compiler.cli.batch import run_batch
+
+    run_batch(name, source, output, concurrency, deps, model, retry_failed=retry_failed)
+
+
 @main.command("explain")
 @click.argument("code", required=False)
 def _explain(code: str | None) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
+from uuid import NAMESPACE_OID, uuid5
 
 from pydantic import JsonValue
 from pydantic_core import to_json
@@ -60,6 +61,11 @@ class RunContext(Generic[DepsT_co]):
     @property
     def run_id(self) -> str:
         return self._run.state.run_id
+
+    @property
+    def idempotency_key(self) -> str:
+        """In a tool: a UUID that is the same whenever this call is repeated, as after a crash, and in no other."""
+        return str(uuid5(NAMESPACE_OID, f"{self.run_id}/{self.tool_call_id}"))
 
     @property
     def conversation_id(self) -> str:

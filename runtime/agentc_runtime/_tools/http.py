@@ -16,7 +16,7 @@ from agentc_runtime._core.errors import ToolFailed
 from agentc_runtime._core.history import storable
 from agentc_runtime._core.tools import ToolRunner
 from agentc_runtime._tools.request import Request
-from agentc_runtime._tools.sending import ServiceError, origin, send, unusable
+from agentc_runtime._tools.sending import SAFE_METHODS, ServiceError, origin, send, unusable
 
 MAX_RESULT_CHARACTERS = 200_000
 _LONGEST_REFUSAL = 2_000
@@ -38,7 +38,10 @@ class Http(ToolRunner[DepsT_contra]):
 
     async def call(self, ctx: RunContext[DepsT_contra], args: BaseModel) -> object:
         run, request = ctx._run, self._request(ctx, args)
-        response = await send(request.encode(), request.address, run.config.retries.http)
+        encoded = request.encode()
+        if request.method not in SAFE_METHODS:
+            encoded.headers.setdefault("idempotency-key", ctx.idempotency_key)
+        response = await send(encoded, request.address, run.config.retries.http)
         status = f"HTTP {response.status_code}"
         if not response.is_success:
             # Hidden before it is cut, or the start of a secret would no longer be recognised.

@@ -12,7 +12,8 @@ from agentc_runtime._tools.request import COMMON_HEADERS
 from agentc_runtime._tools.urls import Address
 
 MAX_REPLY_BYTES = 8 * 2**20
-_IDEMPOTENT = ("GET", "HEAD", "OPTIONS", "PUT", "DELETE")
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_IDEMPOTENT = (*SAFE_METHODS, "PUT", "DELETE")
 _MOST_REDIRECTS = 5
 _LONGEST_WAIT = 30.0
 _CONNECT_TIMEOUT = 15.0
@@ -33,7 +34,7 @@ async def send(request: httpx.Request, address: Address, retries: int) -> httpx.
 
 
 def unusable(method: str, reason: str) -> ToolFailed:
-    done = "" if method in ("GET", "HEAD", "OPTIONS") else " The request itself was carried out, so do not repeat it."
+    done = "" if method in SAFE_METHODS else " The request itself was carried out, so do not repeat it."
     return ToolFailed(f"The service's reply cannot be used: {reason}.{done}")
 
 
