@@ -8,6 +8,8 @@ import pytest
 
 from support.model_server import chat_stream, error_reply, tool_call
 
+pytestmark = pytest.mark.slow
+
 PATH = "specs/example.yaml"
 
 
@@ -120,7 +122,7 @@ def test_failures_are_one_line(scratch, dev):
 
 
 def test_a_missing_key_is_named(scratch, dev, model):
-    scratch.spec("example", f"model: {{id: 'openai-chat:stub', base_url: '{model.base_url}', api_key_env: SHOP_KEY}}")
+    scratch.spec("example", f"model: {{name: 'openai-chat:stub', base_url: '{model.base_url}', api_key_env: SHOP_KEY}}")
     failure = run(dev().client, prompt="Go.")[-1]
     assert failure["kind"] == "error" and "SHOP_KEY" in failure["message"] and "\n" not in failure["message"]
     assert model.requests == []

@@ -1,7 +1,10 @@
 """The page in Chromium."""
 
 import json
+import subprocess
+import sys
 from codecs import BOM_UTF8
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -92,8 +95,8 @@ def test_from_a_broken_spec_to_a_saved_test_that_passes(scratch, dev, model, pag
     assert spec.read_bytes().startswith(as_saved_on_windows(PAYMENTS.replace("custmer", "customer")))
     assert not any(b"very-secret" in file.read_bytes() for file in scratch.root.rglob("*") if file.is_file())
     assert "very-secret" not in page.content()
-    result = scratch.agentc("test")
-    assert result.exit_code == 0 and "1 passed" in result.output
+    result = subprocess.run([Path(sys.executable).with_name("agentc"), "test"], cwd=scratch.root, capture_output=True)
+    assert result.returncode == 0 and b"1 passed" in result.stdout + result.stderr
     assert len(model.requests) == 2
 
     page.get_by_role("tab", name="Picture").click()
@@ -168,6 +171,16 @@ def test_the_form_gives_values_of_every_type(scratch, dev, model, page):
     assert sent["model"] == "chosen"
     assert text["text"].replace(" ", "") == f'19.909007199254740993largerushplain2030-01-31none{parts}{{"mugs":3}}"7"'
     assert image["image_url"]["url"] == "data:image/png;base64,iVBORw0K"
+
+
+def test_a_blank_form_previews_with_placeholders(scratch, dev, page):
+    scratch.spec(
+        "example", "types: {Home: {fields: {town: string}}}\ndeps: {home: Home}\ninstructions: '{{ deps.home.town }}'"
+    )
+    page.goto(dev().address)
+    expect(page.locator("#prompt pre").first).to_have_text("<deps.home.town>")
+    start(page)
+    expect(page.locator(".is-failed")).to_contain_text("Check the deps: home")
 
 
 @pytest.mark.parametrize(("choice", "kept"), [("Load the other version", "Theirs"), ("Save mine", "Mine")])

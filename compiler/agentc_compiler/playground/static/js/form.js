@@ -26,7 +26,7 @@ export class Form {
 
   /** The arguments of a run or a preview. */
   get values() {
-    const json = (name) => toJson(...this.#part(name), this.#forms.named);
+    const json = (name) => toJson(...this.#part(name), this.#forms.named) ?? "{}";
     const message = this.#forms.input ? { input_json: json("input") } : { prompt: this.#part("prompt")[1].text };
     return { path: this.#path, deps_json: json("deps"), ...message };
   }

@@ -34,9 +34,12 @@ function entered(type, slot, named, required) {
     `{${pairs.filter(([, json]) => json !== undefined).map(([key, json]) => `${JSON.stringify(key)}:${json}`)}}`;
   const { text = "", items = [] } = slot;
   switch (type.kind) {
-    case "object":
+    case "object": {
       if (isOptional(type, required) && !slot.added) return undefined;
-      return object(type.fields.map((field) => [field.name, within(field.name, field.type, field.required && !field.env)]));
+      const json = object(type.fields.map(({ name, type, required, env }) => [name, within(name, type, required && !env)]));
+      // While it is blank, the prompt can show a placeholder for it.
+      return json === "{}" && type.fields.some((field) => field.required) ? undefined : json;
+    }
     case "list":
       if (isOptional(type, required) && !items.length) return undefined;
       return `[${items.map((item) => inner(type.item, item)).filter((json) => json !== undefined)}]`;
