@@ -56,6 +56,27 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
+_DEPS_SCHEMA: dict[str, object] = {
+    "type": "object",
+    "properties": {"team": {"type": "array", "items": {"type": "string"}}},
+    "required": ["team"],
+    "additionalProperties": False,
+}
+
+
+_RESULT_SCHEMA: dict[str, object] = {
+    "type": "array",
+    "items": {"$ref": "#/$defs/Action"},
+    "$defs": {
+        "Action": {
+            "type": "object",
+            "properties": {"owner": {"type": "string"}, "task": {"type": "string"}},
+            "required": ["owner", "task"],
+        },
+    },
+}
+
+
 agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
     name="action_items",
     models=[rt.ModelEntry("ollama:qwen3")],
@@ -76,4 +97,5 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
     end_strategy="graceful",
     retries=rt.Retries(tools=1, output=1, http=2),
     limits=rt.Limits(requests=50),
+    interface=rt.Interface(module="action_items", deps=_DEPS_SCHEMA, output=_RESULT_SCHEMA),
 )

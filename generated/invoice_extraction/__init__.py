@@ -226,6 +226,72 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
+_RESULT_SCHEMA: dict[str, object] = {
+    "oneOf": [
+        {
+            "type": "object",
+            "properties": {"kind": {"const": "Invoice"}, "value": {"$ref": "#/$defs/Invoice"}},
+            "required": ["kind", "value"],
+        },
+        {
+            "type": "object",
+            "properties": {"kind": {"const": "Unreadable"}, "value": {"$ref": "#/$defs/Unreadable"}},
+            "required": ["kind", "value"],
+        },
+    ],
+    "$defs": {
+        "Invoice": {
+            "type": "object",
+            "description": "The document is an invoice.",
+            "properties": {
+                "number": {"type": "string", "description": "The invoice number as printed."},
+                "supplier": {"type": "string", "description": "Who is to be paid."},
+                "issued": {"type": "string", "format": "date"},
+                "due": {
+                    "anyOf": [{"type": "string", "format": "date"}, {"type": "null"}],
+                    "description": "Only if the invoice prints a date.",
+                },
+                "currency": {
+                    "type": "string",
+                    "pattern": "^[A-Z]{3}$",
+                    "description": "An ISO 4217 code such as EUR.",
+                },
+                "lines": {"type": "array", "items": {"$ref": "#/$defs/Line"}, "minItems": 1},
+                "tax": {
+                    "type": "string",
+                    "pattern": "^-?[0-9]+(\\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$",
+                    "description": "All tax together, or 0.",
+                },
+                "total": {
+                    "type": "string",
+                    "pattern": "^-?[0-9]+(\\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$",
+                    "description": "The amount to pay, with tax.",
+                },
+            },
+            "required": ["number", "supplier", "issued", "currency", "lines", "tax", "total"],
+        },
+        "Unreadable": {
+            "type": "object",
+            "description": "The document is no invoice, is incomplete, or does not add up as printed.",
+            "properties": {"reason": {"type": "string"}},
+            "required": ["reason"],
+        },
+        "Line": {
+            "type": "object",
+            "properties": {
+                "description": {"type": "string"},
+                "amount": {
+                    "type": "string",
+                    "pattern": "^-?[0-9]+(\\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$",
+                    "description": "The line's total before tax. A discount is negative.",
+                },
+            },
+            "required": ["description", "amount"],
+        },
+    },
+}
+
+
 agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
     name="invoice_extraction",
     description=_DESCRIPTION,
@@ -259,4 +325,5 @@ agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.Option
     end_strategy="graceful",
     retries=rt.Retries(tools=1, output=2, http=2),
     limits=rt.Limits(requests=50),
+    interface=rt.Interface(module="invoice_extraction", output=_RESULT_SCHEMA),
 )

@@ -135,22 +135,7 @@ def _load_list_orders() -> _ListOrdersFunction:
     return list_orders
 
 
-_CANCEL_ORDER_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"order_id": {"$ref": "#/$defs/OrderId"}},
-    "required": ["order_id"],
-    "additionalProperties": False,
-    "$defs": {
-        "OrderId": {
-            "type": "string",
-            "pattern": "^[A-Z][0-9]+$",
-            "description": "An order's id such as B42.",
-        },
-    },
-}
-
-
-_CANCEL_ORDER_ARGS = rt.Codec(CancelOrderArgs, schema=_CANCEL_ORDER_SCHEMA, extra="forbid")
+_CANCEL_ORDER_ARGS = rt.Codec(CancelOrderArgs, schema=_GET_ORDER_SCHEMA, extra="forbid")
 
 
 _CANCEL_ORDER_RESULT = rt.Codec(Order)
@@ -192,6 +177,14 @@ _OUTPUT_SCHEMA: dict[str, object] = {
         },
     },
     "required": ["reply", "needs_person"],
+}
+
+
+_DEPS_SCHEMA: dict[str, object] = {
+    "type": "object",
+    "properties": {"customer_id": {"type": "string"}, "customer_name": {"type": "string"}},
+    "required": ["customer_id", "customer_name"],
+    "additionalProperties": False,
 }
 
 
@@ -256,4 +249,5 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
     retries=rt.Retries(tools=2, output=2, http=2),
     limits=rt.Limits(requests=8),
     tool_timeout=10.0,
+    interface=rt.Interface(module="order_support", deps=_DEPS_SCHEMA, output=_OUTPUT_SCHEMA),
 )

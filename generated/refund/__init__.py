@@ -236,6 +236,51 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
+_DEPS_SCHEMA: dict[str, object] = {
+    "type": "object",
+    "properties": {
+        "customer_name": {"type": "string"},
+        "shop_url": {"type": "string", "format": "uri"},
+        "shop_token": {"type": "string", "format": "password"},
+    },
+    "required": ["customer_name"],
+    "additionalProperties": False,
+}
+
+
+_RESULT_SCHEMA: dict[str, object] = {
+    "oneOf": [
+        {
+            "type": "object",
+            "properties": {"kind": {"const": "Resolved"}, "value": {"$ref": "#/$defs/Resolved"}},
+            "required": ["kind", "value"],
+        },
+        {
+            "type": "object",
+            "properties": {"kind": {"const": "Escalate"}, "value": {"$ref": "#/$defs/Escalate"}},
+            "required": ["kind", "value"],
+        },
+    ],
+    "$defs": {
+        "Resolved": {
+            "type": "object",
+            "description": "The refund was paid.",
+            "properties": {
+                "amount": {"type": "number", "minimum": 0},
+                "reply": {"type": "string", "description": "What to tell the customer."},
+            },
+            "required": ["amount", "reply"],
+        },
+        "Escalate": {
+            "type": "object",
+            "description": "No refund was paid, and a person has to take over.",
+            "properties": {"reason": {"type": "string"}},
+            "required": ["reason"],
+        },
+    },
+}
+
+
 @dataclass(frozen=True)
 class _Calls:
     get_order: list[rt.Call[GetOrderArgs, Order]]
@@ -302,4 +347,10 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, rt.Paused] = rt.Agent(
     retries=rt.Retries(tools=2, output=2, http=2),
     limits=rt.Limits(requests=50),
     has_secrets=True,
+    interface=rt.Interface(
+        module="refund",
+        deps=_DEPS_SCHEMA,
+        withheld={"shop_url": "env", "shop_token": "secret"},
+        output=_RESULT_SCHEMA,
+    ),
 )

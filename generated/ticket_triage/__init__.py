@@ -104,6 +104,33 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
+_DEPS_SCHEMA: dict[str, object] = {
+    "type": "object",
+    "properties": {
+        "product": {"type": "string", "default": "our online shop"},
+        "known_incidents": {
+            "type": "array",
+            "items": {"type": "string"},
+            "description": "What is broken right now, so that repeated reports are not each treated as news.",
+            "default": [],
+        },
+    },
+    "additionalProperties": False,
+}
+
+
+_INPUT_SCHEMA: dict[str, object] = {
+    "type": "object",
+    "properties": {
+        "subject": {"type": "string"},
+        "body": {"type": "string"},
+        "plan": {"type": "string", "enum": ["free", "pro", "enterprise"], "default": "free"},
+    },
+    "required": ["subject", "body"],
+    "additionalProperties": False,
+}
+
+
 agent: rt.OptionalDepsAgent[Deps, Output, Input, PartialOutput, Never] = rt.OptionalDepsAgent(
     name="ticket_triage",
     description=_DESCRIPTION,
@@ -128,4 +155,10 @@ agent: rt.OptionalDepsAgent[Deps, Output, Input, PartialOutput, Never] = rt.Opti
     end_strategy="graceful",
     retries=rt.Retries(tools=1, output=2, http=2),
     limits=rt.Limits(requests=50),
+    interface=rt.Interface(
+        module="ticket_triage",
+        deps=_DEPS_SCHEMA,
+        input=_INPUT_SCHEMA,
+        output=_OUTPUT_SCHEMA,
+    ),
 )

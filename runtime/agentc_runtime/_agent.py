@@ -19,6 +19,7 @@ from agentc_runtime._core.decisions import Verdicts, verdicts_on
 from agentc_runtime._core.effects import Effects
 from agentc_runtime._core.executor import AgentRun, PauseT_co, Result
 from agentc_runtime._core.hooks import Mount
+from agentc_runtime._core.interface import Interface
 from agentc_runtime._core.messages import ModelMessage
 from agentc_runtime._core.model import Model, ModelSettings
 from agentc_runtime._core.output import OutputSpec
@@ -91,8 +92,10 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
         limits: Limits = _DEFAULT_LIMITS,
         tool_timeout: float | None = None,
         has_secrets: bool = False,
+        interface: Interface | None = None,
     ) -> None:
         self.name = name
+        self._interface = interface or Interface(module=name)
         self._first_model = models[0]
         self._deps = deps
         self._input = input

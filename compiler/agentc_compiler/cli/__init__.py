@@ -1,6 +1,7 @@
 """The `agentc` command. Each command imports its work when it runs, so that help and refusals are quick."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -199,6 +200,25 @@ def _dev(port: int | None, no_browser: bool, model: str | None) -> None:
     from agentc_compiler.cli.dev import open_playground
 
     open_playground(port, model, browser=not no_browser)
+
+
+@main.command("serve")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs AGENTC_TOKEN.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="8000 by default; 0 picks a free one.")
+@click.option("--deps", metavar="JSON|FILE", help="Deps for all runs, which callers then cannot set.")
+@_model
+@click.option("--database", metavar="FILE|URL", envvar="AGENTC_DATABASE", help="A SQLite file, or a PostgreSQL URL.")
+@click.option("--mcp", is_flag=True, help="Also serve the agents as MCP tools, at /mcp.")
+@click.option("--concurrency", metavar="N", type=click.IntRange(1), default=100, help="Runs at once; 100 by default.")
+@click.option("--max-body", metavar="BYTES", type=click.IntRange(1), default=10 * 2**20, help="10 MiB by default.")
+@click.option("--drain", metavar="SECONDS", type=click.IntRange(0), default=30, help="Time to finish at shutdown.")
+@click.option("--openapi", is_flag=True, help="Print the OpenAPI document, and serve nothing.")
+def _serve(names: tuple[str, ...], **options: Any) -> None:
+    """Serve the project's agents over HTTP, or only the agents NAME."""
+    from agentc_compiler.cli.serve import Options, serve
+
+    serve(names, Options(**options))
 
 
 @main.command("batch")

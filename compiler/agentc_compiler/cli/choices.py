@@ -10,6 +10,7 @@ from agentc_compiler.cli.console import printable
 from agentc_compiler.cli.pause_file import json_object
 from agentc_compiler.ir.types import JsonObject
 from agentc_runtime import Approve, Decision, Deny, Paused, Return
+from agentc_runtime._core.pause import read_decision
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,10 @@ class Choices:
     def on(self, paused: Paused) -> dict[str, Decision]:
         if self.by_id is not None:
             given = object_argument("--decisions", self.by_id)
-            return {call_id: _decision(call_id, written) for call_id, written in given.items()}
+            try:
+                return {call_id: read_decision(call_id, written) for call_id, written in given.items()}
+            except ValueError as error:
+                raise click.UsageError(printable(str(error))) from None
         if self.approve or self.deny is not None or self.result is not None:
             other = Deny(self.deny or "") if self.result is None else Return(json_or_text(self.result))
             return {call.tool_call_id: Approve() if self.approve else other for call in paused.pending}
@@ -42,19 +46,3 @@ def object_argument(option: str, given: str | None) -> JsonObject:
         return json_object(json_argument(option, given))
     except ValueError as error:
         raise click.UsageError(f"{option} cannot be read. {error}") from None
-
-
-def _decision(call_id: str, written: object) -> Decision:
-    match written:
-        case "approve":
-            return Approve()
-        case "deny":
-            return Deny()
-        case {"approve": dict(args), **others} if not others:
-            return Approve(args)
-        case {"deny": str(message), **others} if not others:
-            return Deny(message)
-        case {"result": value, **others} if not others:
-            return Return(value)
-    forms = '"approve", "deny", {"approve": ARGS}, {"deny": REASON} or {"result": VALUE}'
-    raise click.UsageError(f"The decision on '{printable(call_id)}' has to be {forms}.")

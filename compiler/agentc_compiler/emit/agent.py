@@ -3,6 +3,7 @@
 from agentc_compiler.emit import functions
 from agentc_compiler.emit.capabilities import CapabilityWriter, models
 from agentc_compiler.emit.emitted import EmittedModule
+from agentc_compiler.emit.interface import interface
 from agentc_compiler.emit.tools import ToolWriter
 from agentc_compiler.emit.writer import ModuleWriter, call, items, value
 from agentc_compiler.ir.agent import Agent, Output, OutputOption
@@ -44,6 +45,7 @@ def _construction(module: ModuleWriter, base: str, agent: Agent) -> str:
         limits=call(module.runtime("Limits"), **{name: literal(n) for name, n in agent.limits.items()}),
         tool_timeout=value(agent.tool_timeout),
         has_secrets=value(SECRET in reachable([agent.deps.type], agent.types)),
+        interface=interface(module, agent),
     )
     tools.write_calls()
     return source

@@ -31,6 +31,7 @@ class ModuleWriter:
         """The function that gives each MCP server."""
         self.makers: dict[str, PythonCapability] = {}
         self.uses_calls = False
+        self._schemas: dict[str, str] = {}
         self._stand_ins_written: set[str] = set()
 
     def models(self, without: str | None = None) -> str:
@@ -77,7 +78,11 @@ class ModuleWriter:
         return chosen
 
     def schema(self, name: str, schema: JsonObject) -> str:
-        return self.constant(name, literal(schema), "dict[str, object]")
+        """A constant, which is shared if an earlier one has the same value."""
+        source = literal(schema)
+        if source not in self._schemas:
+            self._schemas[source] = self.constant(name, source, "dict[str, object]")
+        return self._schemas[source]
 
     def codec(self, name: str, shape: Shape, schema: str | None = None) -> str:
         """A constant that validates values of this shape."""

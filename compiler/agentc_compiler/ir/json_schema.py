@@ -32,9 +32,12 @@ _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number"}
 _DECIMAL_TEXT = r"^-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$"
 
 
-def json_schema(type_: Type, table: TypeTable) -> JsonObject:
-    """Self-contained, in draft 2020-12. A named root is written out, and every `$ref` is `#/$defs/Name`, as a URI."""
-    writer = _Writer(table)
+def json_schema(type_: Type, table: TypeTable, *, closed: bool = False, as_written: bool = False) -> JsonObject:
+    """Self-contained, in draft 2020-12. A named root is written out, and every `$ref` is `#/$defs/Name`, as a URI.
+
+    `closed` says that no object takes unlisted fields. `as_written` describes what we write, not what we accept.
+    """
+    writer = _Writer(table, closed, as_written)
     root = writer.root(type_)
     definitions: JsonObject = {}
     for name in writer.referenced:  # It grows as definitions are written.
@@ -52,8 +55,10 @@ def present_type(field: Field, table: TypeTable) -> Type:
 
 
 class _Writer:
-    def __init__(self, table: TypeTable) -> None:
+    def __init__(self, table: TypeTable, closed: bool, as_written: bool) -> None:
         self._table = table
+        self._closed = closed
+        self._as_written = as_written
         self.referenced: list[str] = []
         self._seen: set[str] = set()
 
@@ -76,18 +81,20 @@ class _Writer:
         required: list[JsonValue] = [field.name for field in definition.fields if field.required]
         if required:
             schema["required"] = required
-        if definition.extra == "forbid":
+        if definition.extra == "forbid" or (self._closed and definition.extra == "ignore"):
             schema["additionalProperties"] = False
         return schema
 
     def _field(self, field: Field) -> JsonObject:
-        schema = self._type(present_type(field, self._table)) | _notes(field)
-        if not field.required and field.default is not None:
+        schema = self._type(field.type if self._as_written else present_type(field, self._table)) | _notes(field)
+        if not field.required and field.default is not None and not self._as_written:
             schema["default"] = field.default
         return schema
 
     def _type(self, type_: Type) -> JsonObject:
         match type_:
+            case Primitive("decimal") if self._as_written:
+                return {"type": "string", "pattern": _DECIMAL_TEXT}
             case Primitive(kind, constraints):
                 return _primitive(kind, constraints)
             case Choice(values):

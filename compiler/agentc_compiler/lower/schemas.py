@@ -1,7 +1,6 @@
 """The schemas that a model is shown."""
 
 import re
-from dataclasses import replace
 from typing import Literal
 
 from agentc_compiler.check.checked import Typed
@@ -29,11 +28,7 @@ def shape(typed: Typed, extra: Literal["forbid"] | None = None) -> Shape:
 
 def shown_schema(typed: Typed, table: TypeTable, *, closed: bool = False) -> JsonObject:
     """`closed` says that no object in it takes unlisted fields."""
-    if typed.imported:
-        return typed.imported.shown
-    if closed:
-        table = {n: replace(d, extra="forbid") if isinstance(d, ObjectDefinition) else d for n, d in table.items()}
-    return json_schema(typed.type, table)
+    return typed.imported.shown if typed.imported else json_schema(typed.type, table, closed=closed)
 
 
 def output_options(output: Typed, table: TypeTable) -> tuple[OutputOption, ...]:

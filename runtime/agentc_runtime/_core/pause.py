@@ -40,6 +40,23 @@ class Return:
 Decision: TypeAlias = Approve | Deny | Return
 
 
+def read_decision(call_id: str, written: object) -> Decision:
+    """From the JSON that people and other programs write. Raises `ValueError`."""
+    match written:
+        case "approve":
+            return Approve()
+        case "deny":
+            return Deny()
+        case {"approve": dict(args), **others} if not others:
+            return Approve(args)
+        case {"deny": str(message), **others} if not others:
+            return Deny(message)
+        case {"result": value, **others} if not others:
+            return Return(value)
+    forms = '"approve", "deny", {"approve": ARGS}, {"deny": REASON} or {"result": VALUE}'
+    raise ValueError(f"The decision on '{call_id}' has to be {forms}.")
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PendingCall:
     """A call that needs a decision. `agent` is the sub-agent's name if the call is one of its."""

@@ -12,6 +12,7 @@ from agentc_runtime._core.checks import Assertion, PythonCheck
 from agentc_runtime._core.codec import Codec, InvalidValue
 from agentc_runtime._core.context import Call, RunContext, RunInfo, finished_calls, input_of, run_info
 from agentc_runtime._core.functions import UserFunction
+from agentc_runtime._core.interface import Interface
 from agentc_runtime._core.model import ToolDefinition
 from agentc_runtime._core.output import OutputOption, StructuredOutput, TextOutput
 from agentc_runtime._core.pause import Paused
@@ -26,6 +27,7 @@ __all__ = [
     "Call",
     "Codec",
     "External",
+    "Interface",
     "InvalidValue",
     "Limits",
     "ModelEntry",

@@ -47,12 +47,6 @@ def json_of(node: Node) -> str:
 class Values:
     def __init__(self, table: TypeTable, root: Path) -> None:
         self._table = table
-        self._closed = {
-            name: replace(each, extra="forbid")
-            if isinstance(each, ObjectDefinition) and each.extra == "ignore"
-            else each
-            for name, each in table.items()
-        }
         self._root = root
 
     def misfits(self, node: Node, typed: Typed, what: str, *, optional: Container[str] = ()) -> list[Diagnostic]:
@@ -63,7 +57,10 @@ class Values:
         if typed.imported:
             schema = typed.imported.exact or json_schema(typed.type, self._table)
         else:
-            node, schema = self._walked(node, typed.type, what, found), json_schema(typed.type, self._closed)
+            node, schema = (
+                self._walked(node, typed.type, what, found),
+                json_schema(typed.type, self._table, closed=True),
+            )
         if isinstance(required := schema.get("required"), list):
             schema = {**schema, "required": [name for name in required if name not in optional]}
         return found or list(self._against(Validator(schema), node, what))

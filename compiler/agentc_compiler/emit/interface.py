@@ -1,0 +1,55 @@
+"""What a server needs to know of an agent: its types as JSON Schema, and the deps that callers may not set."""
+
+from agentc_compiler.emit.writer import ModuleWriter, call, value
+from agentc_compiler.ir.agent import Agent, Shape, host_deps
+from agentc_compiler.ir.json_schema import json_schema
+from agentc_compiler.ir.placeholders import is_live
+from agentc_compiler.ir.types import SECRET, Field, JsonObject, Named, reachable, union
+from agentc_compiler.literals import literal
+
+
+def interface(module: ModuleWriter, agent: Agent) -> str:
+    def accepted(name: str, shape: Shape) -> str:
+        return module.schema(name, shape.exact or json_schema(shape.type, agent.types, closed=shape.extra == "forbid"))
+
+    steering = frozenset().union(*(host_deps(tool.implementation) for tool in agent.all_tools))
+    fields = agent.deps_definition.fields
+    withheld = {field.name: reason for field in fields if (reason := _why_withheld(field, steering, agent))}
+    has_others = len(withheld) < len(fields) or agent.deps_definition.extra == "allow"
+    return call(
+        module.runtime("Interface"),
+        module=literal(agent.module),
+        deps=accepted("deps_schema", agent.deps) if has_others else None,
+        withheld=value(withheld),
+        input=accepted("input_schema", agent.input) if agent.input else None,
+        output=module.schema("result_schema", _output_schema(agent)) if agent.output.options else None,
+    )
+
+
+def _why_withheld(field: Field, steering: frozenset[str], agent: Agent) -> str | None:
+    if is_live(field, agent.types):
+        return "python"
+    if SECRET in reachable([field.type], agent.types):
+        return "secret"
+    if field.env:
+        return "env"
+    return None if steering.isdisjoint({field.python_name, "*"}) else "host"
+
+
+def _output_schema(agent: Agent) -> JsonObject:
+    """Of what `parse_output` reads."""
+    options = agent.output.options
+    if len(options) == 1:
+        return options[0].shape.exact or json_schema(Named("Output"), agent.types, as_written=True)
+    whole = json_schema(union(*(option.shape.type for option in options)), agent.types, as_written=True)
+    members = whole.pop("anyOf")
+    assert isinstance(members, list)
+    tagged: list[JsonObject] = [
+        {
+            "type": "object",
+            "properties": {"kind": {"const": option.kind}, "value": member},
+            "required": ["kind", "value"],
+        }
+        for option, member in zip(options, members, strict=True)
+    ]
+    return {"oneOf": [*tagged], **whole}

@@ -1,0 +1,83 @@
+"""Requests and replies as JSON."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import asdict, replace
+
+from pydantic import JsonValue
+from pydantic_core import from_json
+
+from agentc_runtime._core import json_text
+from agentc_runtime._core.history import dump_messages, load_messages
+from agentc_runtime._core.messages import ModelMessage, ModelRequest, ModelResponse, SystemPromptPart, ThinkingPart
+from agentc_runtime._runs.hosted import Hosted
+from agentc_runtime._runs.records import Order, RunRecord
+from agentc_runtime._serving.refusals import Refusal
+
+_DEEPEST = 100
+
+
+def read_object(body: bytes, content_type: str) -> dict[str, JsonValue]:
+    # A web page cannot send this type to another site unasked.
+    if content_type.partition(";")[0].strip().lower() != "application/json":
+        raise Refusal(415, "Send the request as 'Content-Type: application/json'.")
+    try:
+        text = body.decode("utf-8-sig")
+        from_json(f"{'[' * _DEEPEST}{text}{']' * _DEEPEST}")  # Refuses broken text, and what could not be stored.
+        data = json_text.load(text)
+    except ValueError:
+        raise Refusal(400, f"The request is not valid JSON, or is nested more than {_DEEPEST} deep.") from None
+    if not isinstance(data, dict):
+        raise Refusal(422, "The request has to be a JSON object.")
+    return data
+
+
+def expect_keys(data: dict[str, JsonValue], required: str, optional: Collection[str] = ()) -> None:
+    if unknown := data.keys() - {required, *optional}:
+        raise ValueError(f"There is no key '{min(unknown)}'. The keys are: {', '.join([required, *optional])}.")
+    if required not in data:
+        raise ValueError(f"'{required}' is missing.")
+
+
+def order_from(hosted: Hosted, data: dict[str, JsonValue]) -> Order:
+    """Raises `ValueError`."""
+    start = "prompt" if hosted.agent._input is None else "input"
+    expect_keys(data, start, ("deps", "history", "conversation_id", "metadata"))
+    conversation_id, metadata = data.get("conversation_id", ""), data.get("metadata", {})
+    if not isinstance(conversation_id, str) or not isinstance(metadata, dict):
+        raise ValueError("'conversation_id' is text, and 'metadata' an object.")
+    if fixed := metadata.keys() & hosted.agent._config.metadata.keys():
+        raise ValueError(f"The spec sets the metadata '{min(fixed)}', so a caller cannot.")
+    history = _untrusted(load_messages(json_text.write(data["history"]))) if "history" in data else ()
+    return hosted.order(data[start], data.get("deps", {}), history, conversation_id or None, metadata)
+
+
+def written(record: RunRecord) -> dict[str, object]:
+    body: dict[str, object] = {"id": record.id, "status": record.status}
+    if record.status == "completed":
+        body["output"] = record.output
+    elif record.status == "paused":
+        body["pending"] = [asdict(call) for call in record.pending]
+    elif record.status == "failed":
+        body["error"] = {"type": record.error_type, "message": record.error}
+    body["usage"] = asdict(record.usage)
+    if record.status not in ("queued", "running"):
+        body["history"] = from_json(dump_messages(list(_without_system_prompt(record.messages))))
+    return body
+
+
+def _untrusted(messages: Iterable[ModelMessage]) -> Iterator[ModelMessage]:
+    """A caller's history cannot replace the system prompt, nor hand the provider items of its own making."""
+    for message in _without_system_prompt(messages):
+        if isinstance(message, ModelResponse):
+            parts = (part for part in message.parts if not isinstance(part, ThinkingPart))
+            yield ModelResponse([replace(part, provider_data=None) for part in parts])
+        else:
+            yield message
+
+
+def _without_system_prompt(messages: Iterable[ModelMessage]) -> Iterator[ModelMessage]:
+    for message in messages:
+        if isinstance(message, ModelResponse):
+            yield message
+        elif parts := [part for part in message.parts if not isinstance(part, SystemPromptPart)]:
+            yield ModelRequest([*parts])
