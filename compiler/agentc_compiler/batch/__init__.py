@@ -1,0 +1,1 @@
+"""Runs an agent over the rows of a file, and carries on after a crash."""
