@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import sqlite3
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -58,7 +59,7 @@ class DatabaseRuns(Runs):
             await _outside(DBOS.register_queue, _QUEUE, worker_concurrency=self.concurrency, polling_interval_sec=0.25)
         except BaseException as error:
             await self._shut_down(0)
-            if isinstance(error, sqlalchemy.exc.DBAPIError | errors.DBOSException):
+            if isinstance(error, sqlalchemy.exc.DBAPIError | sqlite3.Error | errors.DBOSException):
                 reason = str(getattr(error, "orig", error)).partition("\n")[0]
                 raise OSError(f"The database of runs cannot be opened: {reason}") from None
             raise

@@ -3,6 +3,7 @@
 import hashlib
 import sqlite3
 from abc import ABC, abstractmethod
+from contextlib import closing
 from pathlib import Path
 from uuid import uuid4
 
@@ -47,6 +48,8 @@ class Alone(Presence):
             lock.close()
             raise OSError(f"Another process is using {self._database}. Several workers need PostgreSQL.") from None
         self._lock = lock
+        with closing(sqlite3.connect(self._database)) as database:
+            database.execute("PRAGMA journal_mode = WAL")  # It stays so, and lets a fetch pass a checkpoint.
 
     def is_gone(self, worker: str) -> bool:
         return False

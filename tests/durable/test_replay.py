@@ -1,0 +1,114 @@
+"""A run is cut off after each of its steps in turn, and taken up again."""
+
+import asyncio
+import random
+from datetime import date
+
+import pytest
+
+from agentc_runtime import AgentError
+from agentc_runtime._agent import with_effects
+from agentc_runtime._replay import Replay
+from support.model_server import ModelServer, Reply, chat_reply, tool_call
+
+SPEC = """
+model: [openai-chat:down, openai-chat:up]
+instructions: Today is {{ run.today }}.
+retries: 3
+tools:
+  ask: {agent: inner}
+  note: {description: Take a note., params: {how: string}, python: "tools:note", context: true, defer_loading: true}
+"""
+TOOLS = """
+import asyncio, random
+from agentc_runtime import ModelRetry, ToolFailed
+
+keys = []
+
+async def note(ctx, how):
+    await asyncio.sleep(random.random() / 100)
+    keys.append(ctx.idempotency_key)
+    if how == "queue":
+        ctx.enqueue("Be brief.")
+    if how in ("retry", "fail"):
+        raise (ModelRetry if how == "retry" else ToolFailed)("No.")
+    return how
+"""
+
+
+class Crash(BaseException):
+    pass
+
+
+def model(request):
+    messages = request.json["messages"]
+    step = sum(message["role"] == "assistant" for message in messages)
+    if request.json["model"] == "down":
+        return Reply(status=400)
+    if request.json["model"] == "stub":
+        calls = [[tool_call("note", {"how": "inner"})]]
+    else:
+        asks = [tool_call("ask", {"prompt": word}, word) for word in ("one", "two")]
+        notes = [tool_call("note", {"how": how}, how) for how in ("queue", "retry", "fail")]
+        calls = [[tool_call("search_tools", {"query": "note"})], [*asks, *notes]]
+    reply = chat_reply(tool_calls=calls[step]) if step < len(calls) else chat_reply("Done.")
+    reply.delay = random.random() / 100
+    return reply
+
+
+def run(agent, steps, crash_at=None):
+    async def store(name, work):
+        text = await work()
+        if len(steps) == crash_at:
+            raise Crash
+        assert name not in steps
+        return steps.setdefault(name, text)
+
+    replay = Replay("f" * 32, date(2020, 1, 2), {**steps}, store)
+    result = asyncio.run(with_effects(agent, replay).run("Go."))
+    replay.finish()
+    return result
+
+
+@pytest.fixture
+def server(scratch, monkeypatch):
+    scratch.write("tools.py", TOOLS)
+    scratch.spec("inner", "description: Helps.\ntools:\n" + SPEC.splitlines()[-1].replace(", defer_loading: true", ""))
+    with ModelServer(default=model) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+        yield server
+
+
+def test_the_result_is_the_same_wherever_the_run_was_cut_off(scratch, server):
+    agent, keys, steps = scratch.agent(SPEC).agent, scratch.load("tools").keys, {}
+    whole = run(agent, steps)
+    all_keys = sorted(keys)
+    assert (len(steps), len(set(keys)), whole.run_id) == (13, 5, "f" * 32)
+    for crash_at in range(len(steps)):
+        kept = {}
+        with pytest.raises(Crash):
+            run(agent, kept, crash_at)
+        keys.clear()
+        stored_keys = {name.split(":")[3] for name in kept}
+        assert run(agent, kept) == whole
+        assert sorted(keys) == [key for key in all_keys if key not in stored_keys]
+    server.requests.clear()
+    assert (run(agent, steps), server.requests) == (whole, [])
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("", ", approval: true"), ("", ", checks: {assert: args.how == 'x', message: No.}"), (", when: run.step > 5", "")],
+)
+def test_a_changed_agent_neither_repeats_nor_forgets_a_call(scratch, server, before, after):
+    steps = {}
+    run(scratch.agent(SPEC.replace(", defer_loading", f"{before}, defer_loading")).agent, steps)
+    agent, keys = (
+        scratch.agent(SPEC.replace(", defer_loading", f"{after}, defer_loading")).agent,
+        scratch.load("tools").keys,
+    )
+    keys.clear()
+    server.requests.clear()
+    with pytest.raises(AgentError, match="has changed"):
+        run(agent, steps)
+    assert (keys, server.requests) == ([], [])
