@@ -25,7 +25,7 @@ def answers(project, content, *options):
         '\ufefffull_name;amount\r\n"Zoë\n李";1,50\r\n;\r\n\r\nBo;-2\r\n',
         'sep=;\nid;Full Name;AMOUNT;\n1;"Zoë\n李";1,50;\n2;Bo;\N{MINUS SIGN}2;\n',
         'Orders, "March"\n"Amount\ndue"\t\n\ninput.amount\tinput.full_name\n1.50\t"Zoë\n李"\n-2\tBo\n',
-        ',,\r,full_name, amount\r, "Zoë\n李","1,50"\r,Bo, -2 \r',
+        ',,\r,full_name, amount\r, "Zoë\n李","1,50"\r,Bo , -2 \r',
     ],
 )
 def test_each_way_of_saving_gives_the_same_rows(project, content):
@@ -94,6 +94,12 @@ def test_a_name_that_is_both_an_input_and_a_dep_needs_its_prefix(project):
     project.spec("deps: {x: string}\ninput: {x: string}\nprompt: '{{ input.x }}{{ deps.x }}'")
     assert "could be input.x or deps.x" in answers(project, "x\na")
     assert answers(project, "deps.x,input.x\nb,a") == ["ab"]
+
+
+def test_a_column_that_nearly_names_a_field_gets_a_warning(project):
+    project.spec("deps: {language: {type: string, default: English}}\ninstructions: '{{ deps.language }}'")
+    project.write("in.csv", "prompt,langauge\na,Welsh")
+    assert "Did you mean 'language'?" in project.batch(source="in.csv").stderr
 
 
 def test_no_text_becomes_a_formula(project):

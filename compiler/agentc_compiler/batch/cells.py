@@ -35,7 +35,7 @@ def read_cell(cell: str, options: Sequence[Type], decimal_mark: str | None) -> J
     if len(chosen := chosen or [value for value in choices if str(value).casefold() == text.casefold()]) == 1:
         return chosen[0]
     if "string" in kinds:
-        return cell
+        return cell.strip(" ")
     takes_numbers = kinds & NUMBERS or any(type(value) in (int, float) for value in choices)
     if takes_numbers and (number := _NUMBER.fullmatch(_as_number(cell))):
         return _number(number, decimal_mark, is_whole=kinds & NUMBERS == {"integer"})

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import islice
 from typing import Literal
 
@@ -36,6 +37,7 @@ class Header:
     names: list[str]
     targets: dict[int, Target]
     """By the column's position."""
+    warnings: list[str]
 
 
 def records(lines: Iterable[str], delimiter: str, *, skip: int = 0) -> Iterator[tuple[int, list[str]]]:
@@ -72,8 +74,15 @@ def find_header(source: SourceFile, fields: Fields) -> Header:
         targets = _assign(names, known, fields)
     except ValueError as error:
         raise source.refusal(line, str(error)) from None
+    unset = [target.field.name for target in known if target not in targets.values()]
+    warnings = [
+        f"The column '{name}' sets no field and is only passed through. Did you mean '{close}'?"
+        for position, name in enumerate(names)
+        if position not in targets
+        for close in get_close_matches(_plain(name), unset, n=1, cutoff=0.8)
+    ]
     # With one column, a spreadsheet quotes only its own separator, and nothing shows which that is.
-    return Header(line, delimiter if len(names) > 1 else _NO_DELIMITER, names, targets)
+    return Header(line, delimiter if len(names) > 1 else _NO_DELIMITER, names, targets, warnings)
 
 
 def _assign(names: list[str], known: list[Target], fields: Fields) -> dict[int, Target]:

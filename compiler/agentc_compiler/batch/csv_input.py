@@ -18,6 +18,7 @@ class CsvInput:
         self._source = source
         self._takes_text = fields.takes_text
         self._header = header = find_header(source, fields)
+        self.warnings = header.warnings
         self._keys = distinct(name or f"column_{number}" for number, name in enumerate(header.names, 1))
         self._options = {at: alternatives(target.field.type, fields.types) for at, target in header.targets.items()}
         numeric = [at for at, options in self._options.items() if kinds_of(options) & NUMBERS]

@@ -18,6 +18,7 @@ _DEEPEST = 100
 class JsonLinesInput:
     delimiter = ","
     decimal_mark = "."
+    warnings = ()
 
     def __init__(self, source: SourceFile, fields: Fields) -> None:
         self._source = source

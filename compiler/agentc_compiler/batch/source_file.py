@@ -34,8 +34,9 @@ class SourceFile:
         """From the start. Only the latest of these iterators can be used."""
         self._text.seek(0)
         for number, line in enumerate(iter(lambda: self._text.readline(LONGEST_LINE + 1), ""), 1):
-            if _NOT_TEXT.search(line):
-                raise self.refusal(number, "this is not UTF-8 text. Save the file again as UTF-8 ('CSV UTF-8').")
+            if found := _NOT_TEXT.search(line):
+                cause = "a NUL byte shows that this" if found[0] == "\x00" else "this"
+                raise self.refusal(number, f"{cause} is not UTF-8 text. Save the file again as UTF-8 ('CSV UTF-8').")
             if len(line) > LONGEST_LINE:
                 raise self.refusal(number, f"a line can have at most {LONGEST_LINE:,} characters.")
             yield line.lstrip("\ufeff")  # Files that were joined have a mark each.

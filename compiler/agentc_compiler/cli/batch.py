@@ -54,6 +54,8 @@ def run_batch(
 def _run(batch: Batch, concurrency: int, earlier: int) -> None:
     if batch.spec_has_changed and earlier:
         click.echo("The spec has changed since this batch began. Rows that are done stay as they are.", err=True)
+    for warning in batch.rows.warnings:
+        click.echo(printable(warning), err=True)
     left = batch.rows.count - earlier
     hidden = not (left and sys.stderr.isatty())
     with click.progressbar(length=left, show_pos=True, show_percent=True, file=sys.stderr, hidden=hidden) as bar:
