@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import socket
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -11,6 +12,7 @@ from math import ceil
 
 import click
 import uvicorn
+from starlette.types import Message, Receive, Scope, Send
 
 from agentc_compiler.cli.agents import load_agents
 from agentc_compiler.cli.choices import object_argument
@@ -18,6 +20,9 @@ from agentc_compiler.cli.console import echo_json, printable
 from agentc_compiler.cli.reporting import counted, find_project
 from agentc_runtime import AgentError
 from agentc_runtime._serving.guard import is_loopback
+from agentc_runtime._serving.openapi import document
+from agentc_runtime._serving.refusals import Refusal
+from agentc_runtime._serving.schemas import Published
 from agentc_runtime.serving import App, create_app
 
 _TOKEN = "AGENTC_TOKEN"
@@ -40,6 +45,10 @@ class Options:
 
 def serve(names: Sequence[str], options: Options) -> None:
     token = os.environ.get(_TOKEN, "").strip() or None
+    deps = object_argument("--deps", options.deps)
+    if options.openapi:
+        published = (Published(loaded.agent, deps) for loaded in load_agents(names))
+        return echo_json(document(published, has_token=token is not None))
     if token is None and not is_loopback(options.host):
         raise click.UsageError(f"Without a token, agents are served only on loopback. Set {_TOKEN} to a long secret.")
     if token and len(token) < _SHORTEST_TOKEN:
@@ -54,7 +63,7 @@ def serve(names: Sequence[str], options: Options) -> None:
     try:
         app = create_app(
             agents,
-            deps=object_argument("--deps", options.deps),
+            deps=deps,
             model=options.model,
             database=database,
             token=token,
@@ -65,20 +74,49 @@ def serve(names: Sequence[str], options: Options) -> None:
         )
     except (ValueError, AgentError) as error:
         raise click.ClickException(printable(str(error))) from None
-    if options.openapi:
-        return echo_json(app.openapi())
     if database is None:
         click.echo("Runs are kept in memory, and end with this process. The 'durable' extra stores them.", err=True)
     try:
         return asyncio.run(_listen(app, options, counted(len(agents), "agent")))
     except OSError as error:
-        raise click.ClickException(printable(error.strerror or str(error))) from None
+        reason = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+        raise click.ClickException(printable(f"The server cannot start. {reason}")) from None
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, app: App, drain: float) -> None:
+        self._app = app
+        self._drain = drain
+        config = uvicorn.Config(
+            self._answer, interface="asgi3", lifespan="off", log_level="warning", timeout_graceful_shutdown=ceil(drain)
+        )
+        super().__init__(config)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Requests and the runs in the background share one deadline."""
+        deadline = time.monotonic() + self._drain
+        await super().shutdown(sockets)
+        await asyncio.gather(*self.server_state.tasks if not self.force_exit else (), return_exceptions=True)
+        self._app._drain = 0 if self.force_exit else max(deadline - time.monotonic(), 0)
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        has_begun = False
+
+        async def noting(message: Message) -> None:
+            nonlocal has_begun
+            has_begun = True
+            await send(message)
+
+        try:
+            await self._app(scope, receive, noting)
+        except asyncio.CancelledError:  # At the deadline, where uvicorn would print a traceback and answer 500.
+            if not has_begun:
+                await Refusal(503, "The server shut down before the run ended.").response()(scope, receive, send)
 
 
 async def _listen(app: App, options: Options, what: str) -> None:
     family, host = (socket.AF_INET6, f"[{options.host}]") if ":" in options.host else (socket.AF_INET, options.host)
-    config = uvicorn.Config(app, lifespan="off", log_level="warning", timeout_graceful_shutdown=ceil(options.drain))
-    server = uvicorn.Server(config)
+    server = _Server(app, options.drain)
     for number in (signal.SIGINT, signal.SIGTERM):
         # uvicorn raises the signal again when it has stopped, which must not cut short the runs in the background.
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))

@@ -15,7 +15,7 @@ def interface(module: ModuleWriter, agent: Agent) -> str:
     steering = frozenset().union(*(host_deps(tool.implementation) for tool in agent.all_tools))
     fields = agent.deps_definition.fields
     withheld = {field.name: reason for field in fields if (reason := _why_withheld(field, steering, agent))}
-    has_others = len(withheld) < len(fields) or agent.deps_definition.extra == "allow"
+    has_others = len(withheld) < len(fields) or (agent.deps_definition.extra == "allow" and "*" not in steering)
     return call(
         module.runtime("Interface"),
         module=literal(agent.module),

@@ -1,6 +1,7 @@
 """The deps of a served agent: some are the server's, and a caller gives the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from pydantic import BaseModel, Field, JsonValue, SecretStr, create_model
@@ -8,7 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from agentc_runtime._agent import Agent
 from agentc_runtime._core import json_text
-from agentc_runtime._core.codec import Codec, InvalidValue
+from agentc_runtime._core.codec import Codec, InvalidValue, Problem
 
 _REASONS = {
     "secret": "is a secret",
@@ -29,21 +30,46 @@ class SplitDeps:
         live = {name: own.pop(name) for name in [*own] if self.withheld[name] == "python"}
         self._own = {name: _as_json(value) for name, value in own.items()}
         self._codec = _with_defaults(agent._deps, live) if live else agent._deps
+        names = dep_names(agent)
+        self._by_attribute = {names[name]: name for name in self.withheld if names[name] not in names}
+        # Where a command is given the deps as a whole, unlisted ones would reach it too.
+        self._takes_none = agent._interface.deps is None and bool(agent._interface.withheld)
+        with self._complaining_of(self.withheld):
+            self._codec.parse(json_text.write(self._own))
+        with self._complaining_of(live):
+            agent._deps.validate(dict.fromkeys(self.withheld) | live)  # Only the objects' classes are of interest.
+
+    @contextmanager
+    def _complaining_of(self, names: Collection[str]) -> Iterator[None]:
         try:
-            self.joined("{}")
+            yield
         except InvalidValue as error:
-            if ours := [p for p in error.problems if p.location and p.location[0] in self.withheld]:
+            if ours := [p for p in error.problems if p.location and p.location[0] in names]:
                 reason = InvalidValue(ours)
-                raise ValueError(f"The agent '{agent.name}' needs deps that no caller may set. {reason}") from None
+                raise ValueError(f"The agent '{self._agent}' needs deps that no caller may set. {reason}") from None
 
     def joined(self, callers_json: str) -> object:
         """Raises `ValueError`."""
         callers = json_text.load(callers_json)
         if not isinstance(callers, dict):
             raise ValueError("The deps have to be an object.")
-        for name in callers.keys() & self.withheld.keys():
-            raise ValueError(f"Only the server can set the dep '{name}', which {_REASONS[self.withheld[name]]}.")
-        return self._codec.parse(json_text.write(callers | self._own))
+        for key in callers:
+            if reason := self.withheld.get(name := self._by_attribute.get(key, key)):
+                raise ValueError(f"Only the server can set the dep '{name}', which {_REASONS[reason]}.")
+        if callers and self._takes_none:
+            raise ValueError(f"The agent '{self._agent}' has no deps that a caller can set.")
+        try:
+            return self._codec.parse(json_text.write(callers | self._own))
+        except InvalidValue as error:
+            raise InvalidValue([*map(self._discreet, error.problems)]) from None
+
+    def _discreet(self, problem: Problem) -> Problem:
+        """A JSON Schema's complaint quotes the value, which may be or hold one of the server's."""
+        if problem.location:
+            quotes_ours = problem.location[0] in self._own
+        else:
+            quotes_ours = bool(self._own) and not problem.message.startswith("the field ")
+        return Problem((), "with those of the server, they break a rule of their schema") if quotes_ours else problem
 
 
 def dep_names(agent: Agent[Any, Any]) -> dict[str, str]:

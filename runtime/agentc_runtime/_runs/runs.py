@@ -71,7 +71,11 @@ class Runs(ABC):
     async def kept(self, order: Order, record: RunRecord) -> RunRecord:
         """Of a run that its caller waited for. It is stored only if it has paused."""
         if record.status == "paused":
-            await self._add(0, Order(before=record, today=order.today, deps=order.deps))
+            try:
+                await self._add(0, Order(before=record, today=order.today, deps=order.deps))
+            except TooManyRuns as error:  # Not a refusal, which would tell the caller that nothing has run.
+                message = f"The run paused, but cannot be kept: {error}"
+                return replace(record, status="failed", error_type="TooManyRuns", error=message)
         return record
 
     async def get(self, run_id: str, wait: float = 0) -> RunRecord:

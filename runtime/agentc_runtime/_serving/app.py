@@ -11,14 +11,15 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from agentc_runtime._runs.runs import Runs
+from agentc_runtime._serving.callers import starting_with
 from agentc_runtime._serving.guard import Guard
 from agentc_runtime._serving.openapi import document
 from agentc_runtime._serving.refusals import Refusal, busy
 from agentc_runtime._serving.routes import AgentRoutes
-from agentc_runtime._serving.schemas import Schema
+from agentc_runtime._serving.schemas import Published, Schema
 
 _HOLDING_A_PLACE = ("run", "stream", "mcp")
 
@@ -39,8 +40,8 @@ class App:
             from agentc_runtime._serving.mcp import McpEndpoint  # It needs an extra.
 
             self._mcp = McpEndpoint(runs)
-            routes.append(Route("/mcp", self._mcp))
-        handlers = {Refusal: _refused, HTTPException: _refused}
+            routes.append(Route("/mcp", self._mcp, methods=["POST"]))
+        handlers = {Refusal: _refused, HTTPException: _refused, Exception: _refused}
         self._routed = Starlette(routes=routes, exception_handlers=handlers, lifespan=self._lifespan)
         self._routed.router.redirect_slashes = False
 
@@ -72,10 +73,10 @@ class App:
         headers, path = Headers(scope=scope), scope["path"].removeprefix(scope.get("root_path", ""))
         try:
             if path != "/health":
-                self._guard.admit(headers)
+                self._guard.admit(headers, scope.get("client"))
             with self._place(scope["method"] == "POST" and path.rpartition("/")[2] in _HOLDING_A_PLACE):
                 body = await self._guard.body(headers, receive) if path != "/health" else b""
-                return await self._routed(scope, _starting_with(body, receive), send)
+                return await self._routed(scope, starting_with(body, receive), send)
         except Refusal as refusal:
             return await refusal.response()(scope, receive, send)
 
@@ -96,7 +97,7 @@ class App:
 
     @cached_property
     def _document(self) -> Schema:
-        return document(self._runs.agents.values(), has_token=self._guard.token is not None)
+        return document(map(Published.of, self._runs.agents.values()), has_token=self._guard.token is not None)
 
     async def _openapi(self, request: Request) -> Response:
         mount = request.scope.get("root_path")
@@ -110,14 +111,4 @@ class App:
 def _refused(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         error = Refusal(error.status_code, f"{error.detail}. /openapi.json lists the routes.", error.headers)
-    assert isinstance(error, Refusal)
-    return error.response()
-
-
-def _starting_with(body: bytes, receive: Receive) -> Receive:
-    unread: list[Message] = [{"type": "http.request", "body": body}]
-
-    async def again() -> Message:
-        return unread.pop() if unread else await receive()
-
-    return again
+    return (error if isinstance(error, Refusal) else Refusal(500, "The server's log says what failed.")).response()

@@ -1,5 +1,6 @@
 """Requests and replies as JSON."""
 
+from base64 import b64decode
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict, replace
 
@@ -8,12 +9,22 @@ from pydantic_core import from_json
 
 from agentc_runtime._core import json_text
 from agentc_runtime._core.history import dump_messages, load_messages
-from agentc_runtime._core.messages import ModelMessage, ModelRequest, ModelResponse, SystemPromptPart, ThinkingPart
+from agentc_runtime._core.messages import (
+    FilePart,
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    RequestPart,
+    SystemPromptPart,
+    ThinkingPart,
+)
+from agentc_runtime._files import File, file_parts
 from agentc_runtime._runs.hosted import Hosted
 from agentc_runtime._runs.records import Order, RunRecord
 from agentc_runtime._serving.refusals import Refusal
 
 _DEEPEST = 100
+_EXTRAS = ("history", "conversation_id", "metadata")
 
 
 def read_object(body: bytes, content_type: str) -> dict[str, JsonValue]:
@@ -38,10 +49,10 @@ def expect_keys(data: dict[str, JsonValue], required: str, optional: Collection[
         raise ValueError(f"'{required}' is missing.")
 
 
-def order_from(hosted: Hosted, data: dict[str, JsonValue]) -> Order:
+def order_from(hosted: Hosted, data: dict[str, JsonValue], extras: Collection[str] = _EXTRAS) -> Order:
     """Raises `ValueError`."""
     start = "prompt" if hosted.agent._input is None else "input"
-    expect_keys(data, start, ("deps", "history", "conversation_id", "metadata"))
+    expect_keys(data, start, ("deps", *extras))
     conversation_id, metadata = data.get("conversation_id", ""), data.get("metadata", {})
     if not isinstance(conversation_id, str) or not isinstance(metadata, dict):
         raise ValueError("'conversation_id' is text, and 'metadata' an object.")
@@ -51,7 +62,7 @@ def order_from(hosted: Hosted, data: dict[str, JsonValue]) -> Order:
     return hosted.order(data[start], data.get("deps", {}), history, conversation_id or None, metadata)
 
 
-def written(record: RunRecord) -> dict[str, object]:
+def written(record: RunRecord, *, with_history: bool = True) -> dict[str, object]:
     body: dict[str, object] = {"id": record.id, "status": record.status}
     if record.status == "completed":
         body["output"] = record.output
@@ -60,7 +71,7 @@ def written(record: RunRecord) -> dict[str, object]:
     elif record.status == "failed":
         body["error"] = {"type": record.error_type, "message": record.error}
     body["usage"] = asdict(record.usage)
-    if record.status not in ("queued", "running"):
+    if with_history and record.status not in ("queued", "running"):
         body["history"] = from_json(dump_messages(list(_without_system_prompt(record.messages))))
     return body
 
@@ -68,11 +79,24 @@ def written(record: RunRecord) -> dict[str, object]:
 def _untrusted(messages: Iterable[ModelMessage]) -> Iterator[ModelMessage]:
     """A caller's history cannot replace the system prompt, nor hand the provider items of its own making."""
     for message in _without_system_prompt(messages):
-        if isinstance(message, ModelResponse):
-            parts = (part for part in message.parts if not isinstance(part, ThinkingPart))
+        if isinstance(message, ModelRequest):
+            yield ModelRequest([*map(_checked, message.parts)])
+        elif parts := [part for part in message.parts if not isinstance(part, ThinkingPart)]:
             yield ModelResponse([replace(part, provider_data=None) for part in parts])
+
+
+def _checked(part: RequestPart) -> RequestPart:
+    """A file is held to the rules for one in an input: a model's host might read a `file:` URL from its own disk."""
+    if not isinstance(part, FilePart):
+        return part
+    try:
+        if part.url is not None:
+            file = File.from_url(part.url, part.media_type)
         else:
-            yield message
+            file = File.from_bytes(b64decode(part.data or "", validate=True), part.name)
+    except ValueError as error:
+        raise ValueError(f"A file in the history cannot be used: {error}") from None
+    return next(file_parts(file))
 
 
 def _without_system_prompt(messages: Iterable[ModelMessage]) -> Iterator[ModelMessage]:

@@ -2,9 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
 
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
+
+from agentc_runtime._serving.callers import while_connected
+from agentc_runtime._serving.refusals import Refusal
 
 _HEARTBEAT = 15.0
 
@@ -23,22 +27,20 @@ class EventStream(StreamingResponse):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The run stops as soon as its caller leaves, and not only at its next event."""
 
-        async def stream() -> None:
-            try:
-                await self.stream_response(send)
-            finally:
-                await self._events.aclose()
-
         async def keep_alive() -> None:
             """Proxies close a connection that is silent for as long as a slow tool takes."""
-            while True:
-                await asyncio.sleep(_HEARTBEAT)
-                await send({"type": "http.response.body", "body": b":\n\n", "more_body": True})
+            with suppress(OSError):
+                while True:
+                    await asyncio.sleep(_HEARTBEAT)
+                    await send({"type": "http.response.body", "body": b":\n\n", "more_body": True})
 
-        tasks = [asyncio.create_task(work) for work in (stream(), keep_alive(), self.listen_for_disconnect(receive))]
-        try:
-            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+        async def stream() -> None:
+            heartbeat = asyncio.create_task(keep_alive())
+            try:
+                async with aclosing(self._events):
+                    await self.stream_response(send)
+            finally:
+                heartbeat.cancel()
+
+        with suppress(Refusal, OSError):  # Either is how a server tells that the caller has left.
+            await while_connected(receive, stream())

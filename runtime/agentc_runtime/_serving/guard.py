@@ -18,7 +18,7 @@ class Guard:
     loopback_only: bool
     max_body: int
 
-    def admit(self, headers: Headers) -> None:
+    def admit(self, headers: Headers, client: tuple[str, int] | None) -> None:
         if self.token is not None:
             scheme, _, given = headers.get("authorization", "").partition(" ")
             if scheme.lower() != "bearer" or not compare_digest(given.strip().encode("latin-1"), self.token.encode()):
@@ -26,7 +26,7 @@ class Guard:
         elif self.loopback_only:
             # A web page can have its visitor's browser call this machine, by its own name or ours.
             addresses = [f"//{headers.get('host', '')}", *headers.getlist("origin")]
-            if not all(map(_is_here, addresses)):
+            if not all(map(_is_here, addresses)) or (client and not is_loopback(client[0])):
                 raise Refusal(403, "Without a token, this server answers only to localhost.")
 
     async def body(self, headers: Headers, receive: Receive) -> bytes:
@@ -48,7 +48,7 @@ class Guard:
 
 def is_loopback(host: str) -> bool:
     with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
+        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
     return host.lower() == "localhost"
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from agentc_runtime._runs.hosted import Hosted
 from agentc_runtime._serving.routes import LONGEST_WAIT
-from agentc_runtime._serving.schemas import TEXT, Definitions, Schema, record, run_variants, start_schema, type_name
+from agentc_runtime._serving.schemas import TEXT, Definitions, Published, Schema, record, run_variants, start_schema
 
 _OBJECT: Schema = {"type": "object", "additionalProperties": True}
 _REFUSALS = {
@@ -18,6 +17,7 @@ _REFUSALS = {
     415: "The request's content type is not application/json.",
     422: "The request does not fit the agent.",
     429: "The server is busy.",
+    503: "The server shut down before it could answer.",
 }
 _WITH_A_BODY = (400, 413, 415, 422)
 _HISTORY = record({"version": {"type": "integer", "const": 1}, "messages": {"type": "array", "items": _OBJECT}}) | {
@@ -38,14 +38,24 @@ _WAIT = {
     "description": "Seconds to wait for the run to pause or end.",
     "schema": {"type": "integer", "minimum": 0, "maximum": LONGEST_WAIT, "default": 0},
 }
+_EVENT_KINDS = [
+    "part-start",
+    "part-delta",
+    "part-end",
+    "tool-call",
+    "tool-result",
+    "retry",
+    "partial-output",
+    "final-result",
+]
 _EVENTS = "Server-sent events, each named after its kind. The last is 'run', whose data is the run."
 
 
-def document(agents: Iterable[Hosted], *, has_token: bool) -> Schema:
+def document(agents: Iterable[Published], *, has_token: bool) -> Schema:
     writer = _Writer(401 if has_token else 403)
     health = _json(record({"status": {"type": "string", "enum": ["ok", "unavailable"]}}))
     responses = {"200": {"description": "Ready.", **health}, "503": {"description": "No database.", **health}}
-    paths = {path: item for hosted in agents for path, item in writer.paths(hosted).items()}
+    paths = {path: item for agent in agents for path, item in writer.paths(agent).items()}
     paths["/health"] = {"get": {"operationId": "health", "security": [], "responses": responses}}
     security = {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}} if has_token else {}
     return {
@@ -66,20 +76,25 @@ class _Writer:
         by_call = {"type": "object", "additionalProperties": self.definitions.define("Decision", _DECISION)}
         self._decisions = self.definitions.define("Decisions", record({"decisions": by_call}, closed=True))
 
-    def paths(self, hosted: Hosted) -> dict[str, Schema]:
+    def paths(self, agent: Published) -> dict[str, Schema]:
         extras = {"history": self._history, "conversation_id": TEXT, "metadata": _OBJECT}
-        start = self.definitions.define(f"{type_name(hosted)}Request", start_schema(hosted, self.definitions, extras))
-        run = {"description": "The run.", **_json(self._run(hosted))}
-        events = {"description": _EVENTS, "content": {"text/event-stream": {"schema": TEXT}}}
-        description = hosted.agent._config.description
+        start = self.definitions.define(f"{agent.type_name}Request", start_schema(agent, self.definitions, extras))
+        any_run = self._run(agent)
+        run = {"description": "The run.", **_json(any_run)}
+        by_id = {"parameters": {"id": "$response.body#/id"}}
+        links = {verb: {"operationId": f"{verb}_{agent.name}", **by_id} for verb in ("fetch", "decide", "cancel")}
+        started = run | {"links": links}
+        event = {"oneOf": [_event(_EVENT_KINDS, _OBJECT), _event(["run"], any_run)]}
+        events = {"description": _EVENTS, "content": {"text/event-stream": {"schema": event}}}
+        description = agent.description
 
         def operation(verb: str, summary: str, answer: Schema, body: Schema | None, *refusals: int) -> Schema:
-            statuses = sorted({self._turned_away, *refusals, *(_WITH_A_BODY if body else ())})
+            statuses = sorted({self._turned_away, 503, *refusals, *(_WITH_A_BODY if body else ())})
             return {
-                "operationId": f"{verb}_{hosted.name}",
-                "tags": [hosted.name],
+                "operationId": f"{verb}_{agent.name}",
+                "tags": [agent.name],
                 "summary": summary,
-                **({"description": description} if isinstance(description, str) else {}),
+                **({"description": description} if description else {}),
                 **({"requestBody": {"required": True, **_json(body)}} if body else {}),
                 "responses": answer | {str(s): {"description": _REFUSALS[s], **self._refusal} for s in statuses},
             }
@@ -90,21 +105,26 @@ class _Writer:
         items = {
             "run": {"post": operation("run", "Run, and wait for the end or a pause", {"200": run}, start, 429)},
             "stream": {"post": operation("stream", "Run, and follow its events", {"200": events}, start, 429)},
-            "runs": {"post": operation("start", "Start a run in the background", {"202": run}, start, 429)},
+            "runs": {"post": operation("start", "Start a run in the background", {"202": started}, start, 429)},
             "runs/{id}": {"get": fetch | {"parameters": [_RUN_ID, _WAIT]}},
             "runs/{id}/cancel": {"post": cancel | {"parameters": [_RUN_ID]}},
             "runs/{id}/decisions": {"post": decide | {"parameters": [_RUN_ID]}},
         }
-        return {f"/agents/{quote(hosted.name)}/{path}": item for path, item in items.items()}
+        return {f"/agents/{quote(agent.name)}/{path}": item for path, item in items.items()}
 
-    def _run(self, hosted: Hosted) -> Schema:
+    def _run(self, agent: Published) -> Schema:
         variants = []
-        for status, more in run_variants(hosted, self.definitions).items():
+        for status, more in run_variants(agent, self.definitions).items():
             history = {} if status in ("queued", "running") else {"history": self._history}
             schema = record({"id": TEXT, "status": {"type": "string", "const": status}, **more, **history})
-            owner = type_name(hosted) if status == "completed" else ""
+            owner = agent.type_name if status == "completed" else ""
             variants.append(self.definitions.define(f"{owner}{status.title()}Run", schema))
-        return self.definitions.define(f"{type_name(hosted)}Run", {"oneOf": variants})
+        return self.definitions.define(f"{agent.type_name}Run", {"oneOf": variants})
+
+
+def _event(names: list[str], data: Schema) -> Schema:
+    json_text = TEXT | {"contentMediaType": "application/json", "contentSchema": data}
+    return record({"event": TEXT | {"enum": names}, "data": json_text})
 
 
 def _json(schema: Schema) -> Schema:

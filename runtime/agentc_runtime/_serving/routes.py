@@ -14,6 +14,7 @@ from agentc_runtime._runs.hosted import Hosted
 from agentc_runtime._runs.records import Order, RunRecord
 from agentc_runtime._runs.runs import NotWaiting, Runs, TooManyRuns, UnknownRun
 from agentc_runtime._serving.bodies import expect_keys, order_from, read_object, written
+from agentc_runtime._serving.callers import while_connected
 from agentc_runtime._serving.event_stream import EventStream, event
 from agentc_runtime._serving.refusals import Refusal, busy
 
@@ -51,7 +52,8 @@ class AgentRoutes:
 
     async def _run(self, hosted: Hosted, request: Request) -> Response:
         order = order_from(hosted, await _body(request))
-        return JSONResponse(written(await self._runs.kept(order, await hosted.carry_out(order))))
+        record = await while_connected(request.receive, hosted.carry_out(order))
+        return JSONResponse(written(await self._runs.kept(order, record)))
 
     async def _stream(self, hosted: Hosted, request: Request) -> Response:
         return EventStream(self._events(hosted, order_from(hosted, await _body(request))))
