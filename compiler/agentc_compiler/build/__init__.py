@@ -1,11 +1,14 @@
 """Takes a project through the stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agentc_compiler.build.compilation import Compilation, compile_project
-from agentc_compiler.build.output_folder import OutputFolder
+from agentc_compiler.build.memory import Memory
+from agentc_compiler.build.output_folder import OutputFolder, generated_files
+from agentc_compiler.build.rebuild import rebuild
 from agentc_compiler.build.staging import one_build_at_a_time
 from agentc_compiler.diagnostics import Diagnostic, Report
+from agentc_compiler.load.files import Files
 from agentc_compiler.load.project import Project
 
 
@@ -15,31 +18,42 @@ class Outcome:
     diagnostics: list[Diagnostic]
     changed: int = 0
     """The number of files written or removed."""
+    kept: dict[str, str] = field(default_factory=dict)
+    """The modules of the specs that did not have to be compiled, by path."""
 
 
 def build(project: Project, *, with_mypy: bool) -> Outcome:
-    report = Report()
+    report, files = Report(), Files(project.root)
     with one_build_at_a_time(project.root):
-        compilation = compile_project(project, report)
-        folder = OutputFolder(project, compilation)
+        memory, paths, found = Memory(project), project.spec_paths(), generated_files(project)
+        unchanged = memory.unchanged(paths, found)
+        if with_mypy:  # A finding about the user's code is explained from the spec.
+            unchanged = {path: entry for path, entry in unchanged.items() if not entry.uses_python}
+        done = rebuild(project, files, paths, unchanged)
+        for own in done.compilation.reports.values():
+            report.include(own)
+        report.extend(warning for entry in done.kept.values() for warning in entry.diagnostics(files))
+        kept_files = {file for entry in done.kept.values() for file in entry.outputs}
+        folder = OutputFolder(project, done.compilation, found, kept_files)
         changed = folder.update(report)
+        memory.store(done.kept, done.compilation, files)
     if with_mypy:
-        _typecheck(project, folder, report)
-    return Outcome(compilation, report.diagnostics, changed)
+        _typecheck(project, folder, sorted(kept_files), report)
+    return Outcome(done.compilation, report.diagnostics, changed, {path: e.module for path, e in done.kept.items()})
 
 
 def check(project: Project) -> Outcome:
-    """Like a build, but what would change is reported instead."""
+    """Like a build, but what would change is reported instead. As the gate, it trusts no earlier build."""
     report = Report()
     compilation = compile_project(project, report)
-    folder = OutputFolder(project, compilation)
+    folder = OutputFolder(project, compilation, generated_files(project))
     folder.report_stale(report)
-    _typecheck(project, folder, report)
+    _typecheck(project, folder, [], report)
     return Outcome(compilation, report.diagnostics)
 
 
-def _typecheck(project: Project, folder: OutputFolder, report: Report) -> None:
-    if modules := folder.current_modules():
+def _typecheck(project: Project, folder: OutputFolder, kept: list[str], report: Report) -> None:
+    if (modules := folder.current_modules()) or kept:
         from agentc_compiler.typecheck import typecheck  # As slow to import as the stages before it.
 
-        typecheck(project, modules, report)
+        typecheck(project, modules, kept, report)

@@ -1,9 +1,10 @@
 """Brings the generated package up to date, touching only files that a build wrote."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_ISREG
 
 from agentc_compiler.build import codes
 from agentc_compiler.build.compilation import Compilation
@@ -17,14 +18,19 @@ from agentc_compiler.source import SourceFile, Span
 
 
 class OutputFolder:
-    def __init__(self, project: Project, compilation: Compilation) -> None:
+    def __init__(
+        self, project: Project, compilation: Compilation, found: dict[str, str], kept: Collection[str] = ()
+    ) -> None:
+        """`found` is what `generated_files` gives. Of those, the `kept` are wanted as they are."""
         self._project = project
         self._folder = project.root / project.generated
         self._compilation = compilation
         self._specs = {module.path: module.source.span for module in compilation.modules}
-        self._leads_outside = not Path(os.path.realpath(self._folder)).is_relative_to(project.root.resolve())
-        self._found = {} if self._leads_outside else dict(_generated_files(self._folder))
-        self._wanted = package_files(compilation.modules) if compilation.modules or compilation.broken else {}
+        self._leads_outside = _leads_outside(project)
+        self._found = found
+        self._wanted = {path: found[path] for path in kept}
+        if compilation.modules or compilation.broken or kept:
+            self._wanted |= package_files(compilation.modules)
         if self._is_foreign(PACKAGE_FILE):
             self._wanted.pop(PACKAGE_FILE, None)  # The user's own makes the folder a package just as well.
 
@@ -82,10 +88,12 @@ class OutputFolder:
             return []
         outdated = []
         for path, text in self._wanted.items():
+            if self._found.get(path) == text:
+                continue
             if self._is_foreign(path):
                 message = f"{self._shown(path)} is in the way, and no build wrote it"
                 report.error(codes.CANNOT_WRITE, self._span(path), message, "move that file, or rename the agent")
-            elif self._found.get(path) != text:
+            else:
                 outdated.append(path)
         return outdated
 
@@ -118,12 +126,22 @@ class OutputFolder:
         return self._specs.get(path) or SourceFile(self._shown(path)).span()
 
 
-def _generated_files(folder: Path) -> Iterator[tuple[str, str]]:
-    """The path and text of each file that a build wrote. A build writes no links."""
-    for file in [folder / PACKAGE_FILE, *folder.glob(f"*/{PACKAGE_FILE}")]:
-        path = file.relative_to(folder).as_posix()
+def generated_files(project: Project) -> dict[str, str]:
+    """The text of each file that a build wrote, by its path in the package. A build writes no links."""
+    folder, found = project.root / project.generated, {}
+    if _leads_outside(project) or not folder.is_dir():
+        return {}
+    paths = [PACKAGE_FILE]
+    with suppress(OSError), os.scandir(folder) as entries:
+        paths += [f"{entry.name}/{PACKAGE_FILE}" for entry in entries if entry.is_dir(follow_symlinks=False)]
+    for path in paths:
         with suppress(OSError):  # What cannot be read is not known to be ours.
-            if file.is_file() and not file.is_symlink() and (file.parent == folder or not file.parent.is_symlink()):
+            if S_ISREG((file := folder / path).lstat().st_mode):
                 text = file.read_text("utf-8-sig", errors="replace")
                 if generated_from(path, text) is not None:
-                    yield path, text
+                    found[path] = text
+    return found
+
+
+def _leads_outside(project: Project) -> bool:
+    return not Path(os.path.realpath(project.root / project.generated)).is_relative_to(project.root.resolve())

@@ -26,7 +26,7 @@ from agentc_runtime.compiled.mcp import McpError, list_tools
 def find_servers(project: Project, report: Report) -> list[Wanted]:
     """A spec with a mistake gives none, since the mistake may be a breach of the policy."""
     files = Files(project.root)
-    specs, reports = load_specs(project, files)
+    specs, reports = load_specs(project.spec_paths(), files)
     agents = Agents(specs, reports, project, files, lambda *_: None, locking=True)
     found: dict[Use, Wanted] = {}
     for path, own in reports.items():

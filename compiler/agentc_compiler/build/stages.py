@@ -17,7 +17,7 @@ from agentc_compiler.lower.module import lower_module
 
 
 def compile_specs(
-    specs: Mapping[str, AgentSpec], reports: Mapping[str, Report], project: Project, files: Files
+    specs: dict[str, AgentSpec], reports: dict[str, Report], project: Project, files: Files, unloaded: Mapping[str, str]
 ) -> tuple[list[EmittedModule], list[EmittedModule]]:
     """The modules of the specs that have no errors, each after those that it calls, and those of the shared files."""
     modules = []
@@ -28,7 +28,7 @@ def compile_specs(
         if not report.error_count:
             modules.append(emit_agent(agent))
 
-    agents = Agents(specs, reports, project, files, finish)
-    for path in specs:
+    agents = Agents(specs, reports, project, files, finish, unloaded=unloaded)
+    for path in [*specs]:
         agents.check(path)
     return modules, [emit_shared(lower_module(checked, checked.spec)) for checked in agents.shared.valid()]

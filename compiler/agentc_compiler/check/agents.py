@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath
+from types import MappingProxyType
 
 from agentc_compiler.check.agent import check_agent
 from agentc_compiler.check.checked import CheckedAgent
@@ -11,6 +12,7 @@ from agentc_compiler.check.surroundings import Surroundings
 from agentc_compiler.check.tools.sub_agent.codes import UNKNOWN_AGENT
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.diagnostics.wording import suggestion
+from agentc_compiler.load import load_agent
 from agentc_compiler.load.agent_spec import AgentSpec
 from agentc_compiler.load.codes import TOO_LARGE
 from agentc_compiler.load.files import Files
@@ -20,26 +22,32 @@ from agentc_compiler.nodes import Scalar
 
 
 class Agents:
-    """`reports` has one for each spec's path, even an unreadable one. `finish` takes a valid agent further."""
+    """`reports` has one for each spec's path, even an unreadable one. `finish` takes a valid agent further.
+
+    `unloaded` has the modules of further specs, by path. One of them joins `specs` and `reports` if it is called.
+    """
 
     def __init__(
         self,
-        specs: Mapping[str, AgentSpec],
-        reports: Mapping[str, Report],
+        specs: dict[str, AgentSpec],
+        reports: dict[str, Report],
         project: Project,
         files: Files,
         finish: Callable[[CheckedAgent, Report], None],
         *,
         locking: bool = False,
+        unloaded: Mapping[str, str] = MappingProxyType({}),
     ) -> None:
         self._specs = specs
         self._reports = reports
+        self._files = files
         self._finish = finish
         self.surroundings = Surroundings(project, files, self._called, locking)
         self.shared = SharedFiles(self.surroundings)
         self._checked: dict[str, CheckedAgent | None] = {}
         self._in_progress: list[str] = []
         self._paths = {legal_name(PurePosixPath(path).stem, "agent"): path for path in reports if path not in specs}
+        self._paths |= {module: path for path, module in unloaded.items()}
         self._paths |= {spec.names[1]: path for path, spec in specs.items()}
         self._report_clashes()
 
@@ -66,10 +74,19 @@ class Agents:
     def _called(self, name: Scalar, report: Report) -> CheckedAgent | None:
         path = self._paths.get(legal_name(name.text, "agent"))
         if path is None:
-            names = [spec.names[0] for spec in self._specs.values()]
+            names = sorted(self._paths)
             meant = PurePosixPath(name.text).stem
-            help = f"write just its name, '{meant}'" if meant in names else suggestion(name.text, names)
+            help = (
+                f"write just its name, '{meant}'"
+                if legal_name(meant, "agent") in names
+                else suggestion(name.text, names)
+            )
             raise Mistake(UNKNOWN_AGENT, name.span, f"there is no agent '{name.text}'", help)
+        self._files.note_use(path, name.span)
+        if path not in self._reports and (
+            spec := load_agent(path, self._files, self._reports.setdefault(path, Report()))
+        ):
+            self._specs[path] = spec
         if path in self._in_progress:
             circle = [*self._in_progress[self._in_progress.index(path) :], path]
             message = f"the calls go round in a circle: {' calls '.join(self._specs[p].names[0] for p in circle)}"

@@ -45,7 +45,7 @@ class Scopes:
     def __init__(
         self, declarations: Declarations, input: Typed | None, surroundings: Surroundings, report: Report
     ) -> None:
-        self._files = surroundings.files
+        self.files = surroundings.files
         self.project = surroundings.project
         self.declarations = declarations
         self.report = report
@@ -118,14 +118,14 @@ class Scopes:
 
     def _read(self, passage: FileSpec) -> Scalar | None:
         try:
-            return self._files.text(passage.file.text, passage.file.span) if passage.file else None
+            return self.files.text(passage.file.text, passage.file.span) if passage.file else None
         except Mistake as mistake:
             self.report.add(mistake.diagnostic)
             return None
 
     def scope(self, names: dict[str, Type]) -> Scope:
         def include(path: str, mention: Span) -> Scalar:
-            text = self._files.text(path, mention)
+            text = self.files.text(path, mention)
             check_placeholders(text, scope, self.report)
             return text
 

@@ -15,7 +15,10 @@ def build_project(format_: str, *, with_mypy: bool) -> None:
 
     outcome = build(project, with_mypy=with_mypy)
     refresh_editor_schemas(project.root)
-    agents, files = counted(len(outcome.compilation.agents), "agent"), counted(outcome.changed, "file")
+    agents, files = (
+        counted(len(outcome.compilation.agents) + len(outcome.kept), "agent"),
+        counted(outcome.changed, "file"),
+    )
     _finish(outcome.diagnostics, format_, f"Built {agents} in {project.generated}/, {files} changed")
 
 

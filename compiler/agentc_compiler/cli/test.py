@@ -43,7 +43,7 @@ def run_tests(names: Sequence[str], wanted: str | None, mode: Mode, junit_path: 
 
 
 async def _outcomes(built: BuiltProject, path: str, wanted: str | None, mode: Mode) -> AsyncIterator[Outcome]:
-    tests = built.sources[path].tests if path in built.sources else None
+    tests = source.tests if (source := built.source(path)) else None
     if tests is not None and wanted is not None:
         exact = [test for test in tests if test.name == wanted]
         tests = tuple(exact or (test for test in tests if wanted.casefold() in test.name.casefold()))

@@ -1,5 +1,7 @@
 """Reads the files of a project, and nothing outside it."""
 
+import hashlib
+import io
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,6 +23,29 @@ class Files:
         """`drafts` are unsaved texts, by their paths, which are read in place of the files."""
         self.root = root.resolve()
         self._drafts = drafts or {}
+        self._digests: dict[str, str] = {}
+        self._uses: dict[str, set[str]] = {}
+
+    def note_use(self, path: str, mention: Span) -> None:
+        self._uses.setdefault(mention.file.path, set()).add(path)
+
+    def behind(self, path: str) -> dict[str, str]:
+        """The digest of this file as it was read, and of each file that it uses, directly or not."""
+        found, pending = {}, [path]
+        while pending:
+            if (current := pending.pop()) not in found:
+                found[current] = self._digests.get(current, "")
+                pending += self._uses.get(current, ())
+        return found
+
+    def has(self, path: str, mention: Span) -> bool:
+        """Whether the project has this file, of any size and kind."""
+        whole = _from_root(path, mention)
+        if "\0" in path or not Path(os.path.realpath(self.root / whole)).is_relative_to(self.root):
+            return False
+        self.note_use(whole, mention)
+        self._digests[whole] = digest_of_file(self.root, whole)
+        return bool(self._digests[whole])
 
     def read(self, path: str, mention: Span | None = None) -> SourceFile:
         """Read a path given from the project's root. Faults are reported where it was mentioned."""
@@ -35,6 +60,8 @@ class Files:
         if "\0" in path or not Path(os.path.realpath(file)).is_relative_to(self.root):
             message = f"'{path}' is outside the project"
             raise Mistake(codes.OUTSIDE_PROJECT, mention or itself, message, "copy the file into the project")
+        if mention:
+            self.note_use(path, mention)
         if path in self._drafts:
             return SourceFile(path, self._drafts[path])
         try:
@@ -43,7 +70,9 @@ class Files:
             if file.stat().st_size > MAX_FILE_BYTES:
                 message = f"'{path}' is larger than {MAX_FILE_BYTES:,} bytes"
                 raise Mistake(codes.TOO_LARGE, mention or itself, message, "keep only what the agent needs")
-            return SourceFile(path, file.read_text("utf-8-sig"))
+            content = file.read_bytes()
+            self._digests[path] = digest(content)
+            return SourceFile(path, io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read())
         except UnicodeDecodeError as error:
             readable = SourceFile(path, error.object[: error.start].decode())
             span = readable.span(len(readable.text))
@@ -67,6 +96,22 @@ class Files:
     def mentioned(self, path: str, mention: Span) -> SourceFile:
         """A file, by its path from the file that mentions it."""
         return self.read(_from_root(path, mention), mention)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def digest_of_file(root: Path, path: str) -> str:
+    """Empty if it cannot be read. Past the size that a build reads, changes go unseen."""
+    whole = f"{root}/{path}"
+    try:
+        if os.path.isfile(whole):  # noqa: PTH113 (a rebuild does this for every spec, and pathlib would triple its cost)
+            with open(whole, "rb") as file:  # noqa: PTH123
+                return digest(file.read(MAX_FILE_BYTES + 1))
+    except OSError:
+        pass
+    return ""
 
 
 def _from_root(path: str, mention: Span) -> str:

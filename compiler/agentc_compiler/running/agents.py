@@ -9,9 +9,11 @@ from typing import Any
 
 from agentc_compiler.build import build
 from agentc_compiler.build.codes import CANNOT_WRITE
+from agentc_compiler.build.compilation import compile_loaded, load_specs
 from agentc_compiler.diagnostics import Diagnostic
 from agentc_compiler.diagnostics.wording import suggestion
 from agentc_compiler.ir import agent as ir
+from agentc_compiler.load.files import Files
 from agentc_compiler.load.project import Project
 from agentc_compiler.names import legal_name
 from agentc_runtime import Agent
@@ -43,9 +45,8 @@ class BuiltProject:
         self._outcome = build(project, with_mypy=False)
         compilation = self._outcome.compilation
         sources = (module.source for module in compilation.agents)
-        self.sources = {source.span.file.path: source for source in sources if isinstance(source, ir.Agent)}
-        """The agents that build, by the paths of their specs."""
-        self._modules = {path: source.module for path, source in self.sources.items()}
+        self._sources = {source.span.file.path: source for source in sources if isinstance(source, ir.Agent)}
+        self._modules = self._outcome.kept | {path: source.module for path, source in self._sources.items()}
         for path, module in compilation.broken.items():
             self._modules[path] = module or legal_name(Path(path).stem, "agent")
 
@@ -62,14 +63,24 @@ class BuiltProject:
         help = suggestion(name, sorted(self._modules.values()), f"add a spec to {self.project.specs}/")
         raise UnknownAgent(f"There is no agent '{name}': {help}")
 
+    def source(self, path: str) -> ir.Agent | None:
+        """None if the spec does not build. One that the build could leave out is compiled only now."""
+        if path in self._outcome.kept and path not in self._sources:
+            files = Files(self.project.root)
+            for module in compile_loaded(self.project, files, *load_specs([path], files), self._modules).agents:
+                assert isinstance(module.source, ir.Agent)
+                self._sources[module.source.span.file.path] = module.source
+        return self._sources.get(path)
+
     def load(self, path: str) -> LoadedAgent:
         others = self._modules.keys() - {path}
         unwritten = [d for d in self._outcome.diagnostics if d.code is CANNOT_WRITE and d.span.file.path not in others]
-        if errors := self._outcome.compilation.errors.get(path) or unwritten:
+        errors, source = self._outcome.compilation.errors.get(path) or unwritten, self.source(path)
+        if errors or source is None:
             raise NotRunnable(f"{path} does not build.", errors)
         sys.path[:0] = (root for root in map(str, self.project.import_roots) if root not in sys.path)
         module = f"{self.project.package}.{self._modules[path]}"
         try:
-            return LoadedAgent(importlib.import_module(module).agent, self.sources[path], module)
+            return LoadedAgent(importlib.import_module(module).agent, source, module)
         except Exception as error:
             raise NotRunnable(f"The agent cannot be imported: {error}. Run 'agentc build' to see why.") from error

@@ -9,7 +9,8 @@ from agentc_compiler.typecheck.findings import beyond_mypy, explain, report_circ
 from agentc_compiler.typecheck.mypy import run_mypy
 
 
-def typecheck(project: Project, modules: Sequence[EmittedModule], report: Report) -> None:
+def typecheck(project: Project, modules: Sequence[EmittedModule], others: Sequence[str], report: Report) -> None:
+    """`others` are the paths of further generated files, which use none of the project's code."""
     by_path = {f"{project.generated}/{module.path}": module for module in modules}
     # Later findings about the same thing only follow from the first.
     first: dict[object, Diagnostic] = {}
@@ -17,7 +18,7 @@ def typecheck(project: Project, modules: Sequence[EmittedModule], report: Report
         beyond_mypy(function, module.source, project) for module in modules for function in module.loaders.values()
     ]
     first |= {diagnostic.span: diagnostic for diagnostic in found if diagnostic and diagnostic.severity == "error"}
-    for finding in run_mypy(project, list(by_path)):
+    for finding in run_mypy(project, [*by_path | dict.fromkeys(f"{project.generated}/{path}" for path in others)]):
         module = by_path.get(finding.file)
         diagnostic = explain(finding, module, project)
         first.setdefault(diagnostic.span if module else finding.file, diagnostic)

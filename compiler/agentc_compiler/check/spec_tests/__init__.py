@@ -13,7 +13,7 @@ from agentc_compiler.ir.tests import SpecTest
 
 def check_tests(agent: CheckedAgent, scopes: Scopes) -> list[SpecTest]:
     report, tests = scopes.report, []
-    values = Values(agent.declarations.table, scopes.project.root)
+    values = Values(agent.declarations.table, scopes.files)
     tools = TestTools(agent, values, report)
     script = Script(agent, tools, values, report)
     may_ask = bool(report.error_count) or any(map(_may_ask, agent.all_tools))

@@ -1,11 +1,9 @@
 """Holds the values that a test spells out to the spec's types."""
 
 import json
-import os
 import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from agentc_compiler.check.checked import Typed
 from agentc_compiler.check.spec_tests.codes import INVALID_TEST
@@ -26,6 +24,7 @@ from agentc_compiler.ir.types import (
     reachable,
 )
 from agentc_compiler.load.codes import MISSING_FILE
+from agentc_compiler.load.files import Files
 from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
 from agentc_compiler.source import Span
 from agentc_runtime.compiled.exact import Validator, located
@@ -45,9 +44,9 @@ def json_of(node: Node) -> str:
 
 
 class Values:
-    def __init__(self, table: TypeTable, root: Path) -> None:
+    def __init__(self, table: TypeTable, files: Files) -> None:
         self._table = table
-        self._root = root
+        self._files = files
 
     def misfits(self, node: Node, typed: Typed, what: str, *, optional: Container[str] = ()) -> list[Diagnostic]:
         """The fields named `optional` may be left out, whatever the type says."""
@@ -95,8 +94,7 @@ class Values:
                 known = {key: self._walked(v, fields[key], what, found) for key, v in values.items() if key in fields}
                 return replace(node, values=values | known)
             case options, Scalar(str(path)) if FILE in options and not re.match("https?://|data:", path):
-                file = Path(os.path.realpath((self._root / node.span.file.path).parent / path.replace("\0", "")))
-                if not (file.is_relative_to(self._root.resolve()) and os.path.isfile(file)):  # noqa: PTH113 (it never raises)
+                if not self._files.has(path, node.span):
                     message, help = f"the project has no file '{path}'", "a path starts from the folder of the spec"
                     found.append(Diagnostic("error", MISSING_FILE, node.span, message, help))
                 return replace(node, value=_ANY_FILE)
