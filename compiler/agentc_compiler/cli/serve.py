@@ -96,7 +96,10 @@ class _Server(uvicorn.Server):
         """Requests and the runs in the background share one deadline."""
         deadline = time.monotonic() + self._drain
         await super().shutdown(sockets)
-        await asyncio.gather(*self.server_state.tasks if not self.force_exit else (), return_exceptions=True)
+        for task in self.server_state.tasks:
+            if not task.cancelling():  # After a second Ctrl-C, uvicorn leaves them running.
+                task.cancel()
+        await asyncio.gather(*self.server_state.tasks, return_exceptions=True)
         self._app._drain = 0 if self.force_exit else max(deadline - time.monotonic(), 0)
 
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:

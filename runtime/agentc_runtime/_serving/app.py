@@ -53,7 +53,7 @@ class App:
         if not self._entered:
             async with AsyncExitStack() as stack:
                 await self._runs.open()
-                stack.push_async_callback(self._runs.close, self._drain)
+                stack.push_async_callback(lambda: self._runs.close(self._drain))  # A server may shorten it.
                 if self._mcp:
                     await stack.enter_async_context(self._mcp.running())
                 self._exits = stack.pop_all()
