@@ -7,7 +7,10 @@ BIN := .venv/bin
 READY := .venv/.ready
 PIP := -m pip --disable-pip-version-check
 
-.PHONY: build test test-all lint format pins clean
+BENCH := .agentc/bench
+ROUNDS ?= 7
+
+.PHONY: build test test-all bench lint format pins clean
 
 build: $(READY)
 	$(BIN)/agentc build
@@ -17,6 +20,17 @@ test: $(READY)
 
 test-all: $(READY)
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+# agentc is installed as a user would have it, and its peers in an environment of their own.
+bench: $(BENCH)/peers/.ready
+	$(call venv,$(BENCH)/agentc)
+	$(BENCH)/agentc/bin/python $(PIP) install --quiet --constraint constraints.txt .
+	$(PYTHON) -m benchmarks.speed $(BENCH) $(ROUNDS)
+
+$(BENCH)/peers/.ready: benchmarks/speed/peers.txt
+	$(call venv,$(BENCH)/peers)
+	$(BENCH)/peers/bin/python $(PIP) install --quiet --requirement $<
+	@touch $@
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -127,7 +127,7 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
         self, prompt: PromptT, *, deps: DepsT, **options: Unpack[RunOptions]
     ) -> Result[OutputT_co] | PauseT_co:
         """Runs the agent to its output, or raises an `AgentError`."""
-        return await _finish(self._start(prompt, deps, options))
+        return await self._start(prompt, deps, options)._to_the_end()
 
     def run_sync(
         self, prompt: PromptT, *, deps: DepsT, **options: Unpack[RunOptions]
@@ -151,7 +151,7 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
         self, paused: Paused, decisions: Decisions, *, deps: DepsT, **options: Unpack[ResumeOptions]
     ) -> Result[OutputT_co] | PauseT_co:
         """Carries on with a decision for each pending call, by its id. After a `ValueError`, nothing has run."""
-        return await _finish(self._continue(paused, decisions, deps, options))
+        return await self._continue(paused, decisions, deps, options)._to_the_end()
 
     def resume_sync(
         self, paused: Paused, decisions: Decisions, *, deps: DepsT, **options: Unpack[ResumeOptions]
@@ -220,10 +220,10 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
         options: ResumeOptions,
         caller: RunContext[object] | None,
     ) -> Run[DepsT, OutputT_co]:
-        override = None if (given := options.get("model")) is None else choice_of(given).model
+        override = None if (given := options.get("model")) is None else choice_of(given)
         run = Run(
             self._config,
-            override or self._first_model.choice.model,
+            (override or self._first_model.choice).model,
             state,
             deps=self._validated("deps", self._deps, self._default_deps() if deps is None else deps),
             prompt=prompt,
@@ -262,7 +262,7 @@ class OptionalDepsAgent(Agent[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co
         self, prompt: PromptT, *, deps: DepsT | None = None, **options: Unpack[RunOptions]
     ) -> Result[OutputT_co] | PauseT_co:
         """Runs the agent to its output, or raises an `AgentError`."""
-        return await _finish(self._start(prompt, deps, options))
+        return await self._start(prompt, deps, options)._to_the_end()
 
     def run_sync(
         self, prompt: PromptT, *, deps: DepsT | None = None, **options: Unpack[RunOptions]
@@ -286,7 +286,7 @@ class OptionalDepsAgent(Agent[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co
         self, paused: Paused, decisions: Decisions, *, deps: DepsT | None = None, **options: Unpack[ResumeOptions]
     ) -> Result[OutputT_co] | PauseT_co:
         """Carries on with a decision for each pending call, by its id. After a `ValueError`, nothing has run."""
-        return await _finish(self._continue(paused, decisions, deps, options))
+        return await self._continue(paused, decisions, deps, options)._to_the_end()
 
     def resume_sync(
         self, paused: Paused, decisions: Decisions, *, deps: DepsT | None = None, **options: Unpack[ResumeOptions]
@@ -311,13 +311,6 @@ def _streamed(run: AgentRun[T, P]) -> "StreamedRun[T, Any, P]":
     return StreamedRun(run)
 
 
-async def _finish(run: AgentRun[T, P]) -> Result[T] | P:
-    async with run:
-        async for _ in run:
-            pass
-    return run.result
-
-
 def _finish_sync(run: AgentRun[T, P], method: str = "run") -> Result[T] | P:
     if _loop_is_running():
         raise RuntimeError(
@@ -325,7 +318,7 @@ def _finish_sync(run: AgentRun[T, P], method: str = "run") -> Result[T] | P:
         )
     # With a factory, the runner leaves the thread's own event loop setting alone.
     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
-        return runner.run(_finish(run))
+        return runner.run(run._to_the_end())
 
 
 def _loop_is_running() -> bool:

@@ -40,8 +40,10 @@ class FunctionModel(Model):
         request = RecordedRequest(list(messages), parameters)
         self.requests.append(request)
         reply = self._function(request.messages, parameters)
-        response = _as_response(await reply if inspect.isawaitable(reply) else reply)
-        return response if response.provider else replace(response, provider=self.provider, model_name=self.name)
+        reply = await reply if inspect.isawaitable(reply) else reply
+        if not isinstance(reply, ModelResponse):
+            return ModelResponse(_as_parts(reply), provider=self.provider, model_name=self.name)
+        return reply if reply.provider else replace(reply, provider=self.provider, model_name=self.name)
 
     async def stream(
         self, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink
@@ -80,11 +82,10 @@ class ScriptedModel(FunctionModel):
         return reply
 
 
-def _as_response(reply: Reply) -> ModelResponse:
-    if isinstance(reply, ModelResponse):
-        return reply
-    items = reply if isinstance(reply, Sequence) and not isinstance(reply, str) else [reply]
-    return ModelResponse([_as_part(item) for item in items])
+def _as_parts(reply: object) -> list[ResponsePart]:
+    if isinstance(reply, (str, ResponsePart)) or not isinstance(reply, Sequence):
+        return [_as_part(reply)]
+    return [_as_part(item) for item in reply]
 
 
 def _as_part(item: object) -> ResponsePart:

@@ -1,5 +1,6 @@
 """The `agentc` command. Each command imports its work when it runs, so that help and refusals are quick."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,15 @@ _model = click.option("--model", metavar="PROVIDER:NAME", help="A model in place
 def main() -> None:
     """Compile YAML specs of AI agents to typed Python, and run them."""
     tolerate_any_text()
+
+
+def start() -> None:
+    """A command is mostly imports, whose objects all stay, so collecting garbage among them is wasted."""
+    gc.set_threshold(200_000)
+    try:
+        main()
+    finally:
+        gc.freeze()
 
 
 @main.command("init")

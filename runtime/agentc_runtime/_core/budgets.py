@@ -14,6 +14,8 @@ class Budgets:
     def enforce(self) -> None:
         """Ends the run as soon as this response is sure to overspend, so that no more of it takes effect."""
         run, progress, retries = self._run, self._progress, self._run.config.retries
+        if not (progress.retried_tools or progress.output_refusals) and progress.unknown_tool is None:
+            return
         for name, reason in progress.retried_tools.items():
             tool = run.tools.get(name)
             budget = retries.tools if tool is None or tool.retries is None else tool.retries
@@ -31,7 +33,7 @@ class Budgets:
     def charge(self, *, has_output: bool) -> None:
         """Once, when every call has its answer."""
         state, progress = self._run.state, self._progress
-        for name in set(progress.successful_tools).difference(progress.retried_tools):
+        for name in set(progress.successful_tools).difference(progress.retried_tools) if state.tool_retries else ():
             state.tool_retries.pop(name, None)
         for name in progress.retried_tools:
             state.tool_retries[name] = state.tool_retries.get(name, 0) + 1

@@ -1,6 +1,6 @@
 """Answering the tool calls of one response, under an end strategy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Coroutine, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +17,6 @@ from agentc_runtime._core.decisions import Approved, Returned
 from agentc_runtime._core.errors import ModelRetry, ToolFailed
 from agentc_runtime._core.feedback import retry_for
 from agentc_runtime._core.messages import RetryPromptPart, ToolCallPart, ToolOutcome, ToolReturnPart
-from agentc_runtime._core.observer import UNOBSERVED
 from agentc_runtime._core.output import OutputT
 from agentc_runtime._core.pause import Deny
 from agentc_runtime._core.run import Run
@@ -60,6 +59,8 @@ class ToolStep(Generic[DepsT, OutputT]):
             events.calls(call for call in self._calls if not self._is_output(call))
             await events.flush()
         match self._run.config.end_strategy:
+            case _ if not self._output_calls:
+                await self._run_batch(self._calls)
             case "early":
                 await self._early()
             case "graceful":
@@ -70,7 +71,7 @@ class ToolStep(Generic[DepsT, OutputT]):
             # The model has to see what was decided before it may report on it.
             self._skip(self._output_calls, "another call had to wait for a decision")
             return None
-        winner = self._settle_outputs()
+        winner = self._settle_outputs() if self._valid_outputs else None
         self._budgets.charge(has_output=bool(self._valid_outputs))
         return winner
 
@@ -107,19 +108,22 @@ class ToolStep(Generic[DepsT, OutputT]):
                 self._budgets.enforce()
 
     async def _run_batch(self, calls: Sequence[ToolCallPart]) -> None:
+        if self._is_held:
+            return
         for call in self._open(calls):
-            if not self._is_output(call) and not self._is_held:
+            if not self._is_output(call):
                 await self._validate(call)
                 self._budgets.enforce()
-        ready = [] if self._is_held else self._open(calls)
-        self._run.allow_tool_calls(sum(not self._is_output(call) and not self._continues(call) for call in ready))
+        ready = self._open(calls)
+        if self._run.limits_tool_calls:
+            self._run.allow_tool_calls(sum(not self._is_output(call) and not self._continues(call) for call in ready))
         for sequential, group in self._concurrent_groups(ready):
             self._is_held |= sequential and bool(self._progress.waiting)
             if self._is_held:
                 return
             if self._run.events:
                 await self._run.events.flush()
-            await for_each(self._perform, group)
+            await (self._perform(group[0]) if len(group) == 1 else for_each(self._perform, group))
             self._record_finished(group)
             self._budgets.enforce()
             self._is_held |= sequential and bool(self._progress.waiting)
@@ -148,8 +152,8 @@ class ToolStep(Generic[DepsT, OutputT]):
         except (ModelRetry, ToolFailed) as failure:
             self._report(call, failure)
 
-    async def _perform(self, call: ToolCallPart) -> None:
-        await (self._try_output(call) if self._is_output(call) else self._execute(call))
+    def _perform(self, call: ToolCallPart) -> Coroutine[object, object, None]:
+        return self._try_output(call) if self._is_output(call) else self._execute(call)
 
     async def _execute(self, call: ToolCallPart) -> None:
         tool, args = self._tools[call.tool_name], self._valid_args[call.tool_call_id]
@@ -162,23 +166,25 @@ class ToolStep(Generic[DepsT, OutputT]):
                     self._progress.waiting[call.tool_call_id] = waiting
                     return
                 self._run.spend(_ONE_CALL)
-            observer = self._run.observer
-            with observer.tool(call, tool.description) if observer else UNOBSERVED as record:
+            if (observer := self._run.observer) is None:
                 result = await executed(ctx, tool, call, args)
-                if isinstance(result, Waiting):
-                    self._progress.waiting[call.tool_call_id] = result
-                    return
-                record(result)
+            else:
+                with observer.tool(call, tool.description) as record:
+                    if not isinstance(result := await executed(ctx, tool, call, args), Waiting):
+                        record(result)
         except (ModelRetry, ToolFailed) as failure:
             self._report(call, failure)
         else:
-            self._succeed(call, result)
+            if isinstance(result, Waiting):
+                self._progress.waiting[call.tool_call_id] = result
+            else:
+                self._succeed(call, result)
 
     def _reason_to_wait(self, call: ToolCallPart, ctx: RunContext[DepsT]) -> Waiting | None:
         tool, args = self._tools[call.tool_name], self._valid_args[call.tool_call_id]
-        if call.tool_call_id not in self._run.verdicts and tool.needs_approval(ctx, args):
+        if tool.approval and call.tool_call_id not in self._run.verdicts and tool.needs_approval(ctx, args):
             return Waiting("approval", tool.settled(args))
-        return Waiting("external", tool.args.dump_json(args)) if isinstance(tool.run, External) else None
+        return Waiting("external", tool.args.dump_json(args)) if type(tool.run) is External else None
 
     def _succeed(self, call: ToolCallPart, result: JsonValue) -> None:
         self._progress.successful_tools.append(call.tool_name)
@@ -225,9 +231,7 @@ class ToolStep(Generic[DepsT, OutputT]):
                 finished.append(FinishedCall(args_json, answer.content))
 
     def _settle_outputs(self) -> Winner[OutputT] | None:
-        first = next((call for call in self._output_calls if call.tool_call_id in self._valid_outputs), None)
-        if first is None:
-            return None
+        first = next(call for call in self._output_calls if call.tool_call_id in self._valid_outputs)
         winner = None if self._progress.retried_tools else Winner(self._valid_outputs[first.tool_call_id])
         if winner:
             self._answer(first, "The final result was accepted.", "success")
@@ -256,7 +260,7 @@ class ToolStep(Generic[DepsT, OutputT]):
     def _args_of(self, call: ToolCallPart) -> str:
         """After a decision, exactly those that were decided on."""
         verdict = self._run.verdicts.get(call.tool_call_id)
-        return verdict.args_json if isinstance(verdict, Approved | Returned) else call.args_as_json()
+        return verdict.args_json if isinstance(verdict, (Approved, Returned)) else call.args_as_json()
 
     def _continues(self, call: ToolCallPart) -> bool:
         """Whether it is the call of a sub-agent that had already started."""

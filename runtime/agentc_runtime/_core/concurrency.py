@@ -12,10 +12,6 @@ async def for_each(work: Callable[[T], Coroutine[object, object, None]], items: 
 
     `asyncio.TaskGroup` would wrap that error, and before Python 3.13 leave the caller's task marked as cancelling.
     """
-    if len(items) < 2:
-        for item in items:
-            await work(item)
-        return
     tasks = [asyncio.create_task(work(item)) for item in items]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)

@@ -62,6 +62,12 @@ class AgentConfig(Generic[DepsT, OutputT]):
         return not self.capabilities and not any(t.when or t.prepare or t.defer_loading for t in self.own_tools)
 
     @cached_property
+    def fixed_instructions(self) -> str | None:
+        """If there is nothing in them to fill in."""
+        texts = [each.strip() for each in self.instructions if isinstance(each, str)]
+        return "\n\n".join(filter(None, texts)) if len(texts) == len(self.instructions) else None
+
+    @cached_property
     def function_definitions(self) -> tuple[ToolDefinition, ...]:
         return tuple(tool.definition for tool in self.own_tools)
 

@@ -23,6 +23,8 @@ from agentc_runtime._core.validation import given_output
 PauseT_co = TypeVar("PauseT_co", covariant=True, default=Any)
 """`Paused` for an agent that can pause, and otherwise `Never`."""
 
+_ENDINGS = (End, Paused)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Result(Generic[OutputT_co]):
@@ -84,14 +86,33 @@ class AgentRun(Generic[OutputT_co, PauseT_co]):
         with self._closing_on_error():
             following = await (self._supervisor.next() if self._supervisor else self._advance())
         self._node = node = cast("Node | End[OutputT_co] | Paused", following)
-        if isinstance(node, End | Paused):
-            state = self._run.state
-            state.seconds = time.monotonic() - self._started
-            if isinstance(node, End) and self._run.config.capabilities:  # A hook may have cut a turn short.
-                state.messages[state.first_new_message :] = state.history(since=state.first_new_message)
-                state.progress = None
-            self._close(None)
+        if isinstance(node, _ENDINGS):
+            self._end()
         return cast("PauseT_co", node) if isinstance(node, Paused) else node
+
+    async def _to_the_end(self) -> Result[OutputT_co] | PauseT_co:
+        """Where nothing watches the steps, the nodes follow each other directly."""
+        run = self._run
+        if run.config.capabilities or run.observer or self._deadline is not None:
+            async with self:
+                async for _ in self:
+                    pass
+            return self.result
+        with self._closing_on_error():
+            node: Node | End[OutputT_co] | Paused = first_node(run)
+            while not isinstance(node, _ENDINGS):
+                node = await node.run(run)
+        self._node = node
+        self._end()
+        return self.result
+
+    def _end(self) -> None:
+        state = self._run.state
+        state.seconds = time.monotonic() - self._started
+        if isinstance(self._node, End) and self._run.config.capabilities:  # A hook may have cut a turn short.
+            state.messages[state.first_new_message :] = state.history(since=state.first_new_message)
+            state.progress = None
+        self._close(None)
 
     async def __aenter__(self) -> Self:
         run = self._run

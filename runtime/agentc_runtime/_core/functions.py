@@ -30,7 +30,7 @@ class UserFunction:
         return self._loaded
 
     async def __call__(self, /, *args: object, **kwargs: object) -> object:
-        function, is_async = self.load()
+        function, is_async = self._loaded or self.load()
         result = function(*args, **kwargs) if is_async else await _in_thread(partial(function, *args, **kwargs))
         return await result if inspect.isawaitable(result) else result
 

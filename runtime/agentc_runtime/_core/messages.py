@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import Discriminator, JsonValue
 from pydantic_core import to_json
 
-from agentc_runtime._core.usage import Usage
+from agentc_runtime._core.usage import NO_USAGE, Usage
 
 FinishReason: TypeAlias = Literal["stop", "tool_calls", "length", "content_filter"]
 ToolOutcome: TypeAlias = Literal["success", "failed", "denied", "skipped", "interrupted"]
@@ -144,7 +144,7 @@ class ModelResponse:
 
     parts: list[Annotated[ResponsePart, Discriminator("kind")]]
     _: KW_ONLY
-    usage: Usage = field(default_factory=Usage)
+    usage: Usage = NO_USAGE
     finish_reason: FinishReason | None = None
     provider: str | None = None
     model_name: str | None = None

@@ -16,7 +16,7 @@ from agentc_runtime._core.tools import Tool
 async def gather_tools(run: Run[Any, Any]) -> tuple[Mapping[str, Tool[Any]], Sequence[ToolDefinition]]:
     """The tools by name, and the definitions of those that this step has."""
     config, ctx = run.config, RunContext(run)
-    if config.has_fixed_tools:
+    if config.has_fixed_tools:  # As when a run resumes whose agent has lost its capabilities.
         return config.tools, config.function_definitions
     tools = {tool.name: tool for tool in config.own_tools}
     for hook in run.hooks.tools:

@@ -8,7 +8,7 @@ from agentc_runtime._core.capability import ModelCall
 from agentc_runtime._core.context import RunContext, render
 from agentc_runtime._core.errors import AgentError, ModelError, ModelRetry, ToolError
 from agentc_runtime._core.history import compacted, repair_history
-from agentc_runtime._core.messages import ModelRequest, ModelResponse, RequestPart
+from agentc_runtime._core.messages import ModelMessage, ModelRequest, ModelResponse, RequestPart
 from agentc_runtime._core.model import Model, ModelChoice, ModelSettings, OutputMode, RequestParameters, ToolDefinition
 from agentc_runtime._core.offer import callable_among, gather_tools, with_visibility
 from agentc_runtime._core.run import Run
@@ -34,9 +34,9 @@ class RequestStep:
     async def response(self) -> ModelResponse:
         """From the first model that replies. It is in the history, as is one that a hook refuses with `ModelRetry`."""
         run = self._run
-        run.allow_request()
+        run.allow_request()  # Before any hook works for it.
         run.state.step += 1
-        choices = await self._prepare()
+        choices = self._prepare_unhooked() if run.config.has_fixed_tools else await self._prepare()
         failures: list[str] = []
         for choice in choices[:-1]:
             try:
@@ -54,6 +54,14 @@ class RequestStep:
                 error.args = ("\n- ".join([f"All {len(failures)} models failed:", *failures]),)
             raise
 
+    def _prepare_unhooked(self) -> Sequence[ModelChoice]:
+        run = self._run
+        choices = self._own_choices()
+        run.model, self._definitions = choices[0].model, run.config.function_definitions
+        fixed = None if run.secrets.values else run.config.fixed_instructions
+        self._instructions = fixed or render(run.config.instructions, self._ctx, "instructions")
+        return choices
+
     async def _prepare(self) -> Sequence[ModelChoice]:
         run, ctx = self._run, self._ctx
         run.choose_hooks()
@@ -68,11 +76,15 @@ class RequestStep:
 
     async def _choices(self) -> Sequence[ModelChoice]:
         run = self._run
-        if run.model_override is not None:
-            return [ModelChoice(run.model_override)]
-        for hook in reversed(run.hooks.select_model):
+        for hook in () if run.model_override else reversed(run.hooks.select_model):
             if selected := await hook(self._ctx):
                 return [run.config.choice_of(selected)] if isinstance(selected, Model | str) else list(selected)
+        return self._own_choices()
+
+    def _own_choices(self) -> Sequence[ModelChoice]:
+        run = self._run
+        if run.model_override:
+            return [run.model_override]
         if choices := run.config.choices(self._ctx):
             return choices
         raise AgentError("No entry of 'model' applies to this request. Add one without 'when'.")
@@ -85,11 +97,11 @@ class RequestStep:
         if not run.config.has_fixed_tools:
             parameters = replace(parameters, tools=with_visibility(parameters.tools, model, run, messages))
             run.offered = callable_among(self._definitions, run)
-        call = ModelCall(model=model, messages=messages, parameters=parameters)
         if (stage := run.hooks.model_request) is None:
-            return self._keep(await self._send(call))
+            return self._keep(await self._send(model, messages, parameters))
+        call = ModelCall(model=model, messages=list(messages), parameters=parameters)
         try:
-            response: object = await stage(self._ctx, self._send, replace(call, messages=list(messages)))
+            response: object = await stage(self._ctx, lambda c: self._send(c.model, c.messages, c.parameters), call)
         except ModelRetry:
             if self._received:
                 self._keep(self._received)
@@ -105,7 +117,10 @@ class RequestStep:
         mode = self.mode = config.output.mode_for(choice.model, has_tools=bool(config.tools or self._definitions))
         if mode == "prompted":
             instructions = f"{instructions}\n\n{config.output.instruction(self._ctx)}".strip()
-        return RequestParameters(
+        source = (instructions, mode, self._definitions, self._settings, choice.settings)
+        if config.has_fixed_tools and (last := self._run.last_parameters) and last[0] == source:
+            return last[1]
+        parameters = RequestParameters(
             instructions=instructions or None,
             tools=(*self._definitions, *config.output_definitions) if mode == "tool" else self._definitions,
             require_tool_call=mode == "tool",
@@ -114,9 +129,13 @@ class RequestStep:
             http_retries=config.retries.http,
             http_client=self._run.http_client,
         )
+        self._run.last_parameters = source, parameters
+        return parameters
 
-    async def _send(self, call: ModelCall) -> ModelResponse:
-        run, model, messages, parameters = self._run, call.model, call.messages, call.parameters
+    async def _send(
+        self, model: Model, messages: Sequence[ModelMessage], parameters: RequestParameters
+    ) -> ModelResponse:
+        run = self._run
         if run.hooks.model_request:
             self._queued_late += run.deliver_queued()
             messages = repair_history([*messages, ModelRequest(self._queued_late)])

@@ -25,8 +25,8 @@ from agentc_runtime._core.messages import (
     ResponsePart,
     ToolCallPart,
 )
-from agentc_runtime._core.model import Model, ReplySink, RequestParameters, ToolDefinition
-from agentc_runtime._core.observer import UNOBSERVED, Observer
+from agentc_runtime._core.model import Model, ModelChoice, ReplySink, RequestParameters, ToolDefinition
+from agentc_runtime._core.observer import Observer
 from agentc_runtime._core.secrets import NO_SECRETS, Secrets
 from agentc_runtime._core.state import RunState, Snapshot
 from agentc_runtime._core.tools import Tool
@@ -36,8 +36,6 @@ if TYPE_CHECKING:
     from agentc_runtime._core.announcer import Announcer
 
 OutputT_co = TypeVar("OutputT_co", covariant=True)
-
-_ONE_REQUEST = Usage(requests=1)
 
 
 class Run(Generic[DepsT_co, OutputT_co]):
@@ -49,13 +47,15 @@ class Run(Generic[DepsT_co, OutputT_co]):
         *,
         deps: DepsT_co,
         prompt: object,
-        model_override: Model | None = None,
+        model_override: ModelChoice | None = None,
         http_client: object | None = None,
         caller: "Run[object, object] | None" = None,
     ) -> None:
         self.config = config
         self.model = model
         self.model_override = model_override
+        self.last_parameters: tuple[object, RequestParameters] | None = None
+        """With what they were made from. Most steps can use them again."""
         self.state = state
         self.deps = deps
         self.prompt = prompt
@@ -80,6 +80,7 @@ class Run(Generic[DepsT_co, OutputT_co]):
         self.events: Announcer | None = None
         """Set in a streamed run only."""
         self._payers: tuple[Run[object, object], ...] = (self, *caller._payers) if caller else (self,)
+        self.limits_tool_calls: bool = config.limits.tool_calls is not None or bool(caller and caller.limits_tool_calls)
         self._requests_under_way = 0
         messages = state.messages
         # These can be worked out from the state, and are kept so that no step has to read all of it.
@@ -123,7 +124,9 @@ class Run(Generic[DepsT_co, OutputT_co]):
         if self.config.capabilities:  # A hook may have ended a turn early.
             return repair_history(self.state.messages)
         messages, seam = self.state.messages, self.state.first_new_message
-        match messages[seam - 1 : seam + 1] if seam else []:
+        if not seam:
+            return messages
+        match messages[seam - 1 : seam + 1]:
             case [ModelRequest(old_parts), ModelRequest(new_parts)]:
                 return [*messages[: seam - 1], ModelRequest(old_parts + new_parts), *messages[seam + 1 :]]
         return messages
@@ -136,15 +139,16 @@ class Run(Generic[DepsT_co, OutputT_co]):
         self.state.messages.append(response)
         for run in self._payers:
             limits, usage = run.config.limits, run.state.usage
-            _enforce("input_tokens", limits.input_tokens, usage.input_tokens)
-            _enforce("output_tokens", limits.output_tokens, usage.output_tokens)
-            _enforce("total_tokens", limits.total_tokens, usage.total_tokens)
+            if limits.input_tokens or limits.output_tokens or limits.total_tokens:
+                _enforce("input_tokens", limits.input_tokens, usage.input_tokens)
+                _enforce("output_tokens", limits.output_tokens, usage.output_tokens)
+                _enforce("total_tokens", limits.total_tokens, usage.total_tokens)
         return response
 
-    def spend(self, usage: Usage) -> None:
+    def spend(self, usage: Usage, requests: int = 0) -> None:
         """A sub-agent's usage is that of its callers too."""
         for run in self._payers:
-            run.state.usage += usage
+            run.state.usage = run.state.usage._plus(usage, requests)
 
     async def request(
         self, model: Model, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink | None
@@ -154,20 +158,24 @@ class Run(Generic[DepsT_co, OutputT_co]):
         for run in self._payers:
             run._requests_under_way += 1
         try:
-            observed = self.observer and self.observer.request(model, messages, parameters, streamed=bool(sink))
-            with observed or UNOBSERVED as record:
-                send = partial(_send, model, messages, parameters, sink)
-                if self.effects:
-                    call = ModelCall(model=model, messages=messages, parameters=parameters)
-                    response = await self.effects.request(self, call, send)
-                else:
-                    response = await send()
-                record(response)
+            if self.observer is None:
+                response = await self._ask(model, messages, parameters, sink)
+            else:
+                with self.observer.request(model, messages, parameters, streamed=bool(sink)) as record:
+                    record(response := await self._ask(model, messages, parameters, sink))
         finally:
             for run in self._payers:
                 run._requests_under_way -= 1
-        self.spend(response.usage + _ONE_REQUEST)
+        self.spend(response.usage, requests=1)
         return response
+
+    def _ask(
+        self, model: Model, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink | None
+    ) -> Awaitable[ModelResponse]:
+        if self.effects is None:
+            return _send(model, messages, parameters, sink)
+        call = ModelCall(model=model, messages=messages, parameters=parameters)
+        return self.effects.request(self, call, partial(_send, model, messages, parameters, sink))
 
     def allow_request(self) -> None:
         for run in self._payers:

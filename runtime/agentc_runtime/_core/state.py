@@ -1,10 +1,10 @@
 """What a run has done so far. All of it is plain data, so that a run can be stored between any two nodes."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
-from uuid import uuid4
 
 from pydantic import JsonValue
 
@@ -14,13 +14,14 @@ from agentc_runtime._core.messages import (
     ModelMessage,
     ModelRequest,
     ModelResponse,
+    RequestPart,
     RetryPromptPart,
     ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
 )
 from agentc_runtime._core.model import OutputMode
-from agentc_runtime._core.usage import Usage
+from agentc_runtime._core.usage import NO_USAGE, Usage
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,13 +62,13 @@ class StepProgress:
 
     def request(self, calls: Sequence[ToolCallPart]) -> ModelRequest:
         """One answer for each call, even if the step did not finish."""
+        parts: list[RequestPart] = [self.answers.get(call.tool_call_id) or self._open(call) for call in calls]
         # The calls themselves stay as they were, because providers sign them.
-        notes = [
-            UserPromptPart(f"The call of {call.tool_name} was approved with these arguments instead: {args}")
-            for call in calls
-            if (args := self.changed_args.get(call.tool_call_id))
-        ]
-        return ModelRequest([*(self.answers.get(call.tool_call_id) or self._open(call) for call in calls), *notes])
+        for call in calls if self.changed_args else ():
+            if args := self.changed_args.get(call.tool_call_id):
+                note = f"The call of {call.tool_name} was approved with these arguments instead: {args}"
+                parts.append(UserPromptPart(note))
+        return ModelRequest(parts)
 
     def _open(self, call: ToolCallPart) -> ToolReturnPart:
         if (waiting := self.waiting.get(call.tool_call_id)) and waiting.kind == "approval":
@@ -83,7 +84,7 @@ class RunState:
     today: date
     messages: list[ModelMessage]
     first_new_message: int
-    usage: Usage = field(default_factory=Usage)
+    usage: Usage = NO_USAGE
     seconds: float = 0.0
     """Spent before the last pause."""
     step: int = 0
@@ -100,7 +101,7 @@ class RunState:
     def new(
         cls, history: Iterable[ModelMessage], conversation_id: str | None, metadata: Mapping[str, JsonValue]
     ) -> "RunState":
-        messages, run_id = repair_history(history), uuid4().hex
+        messages, run_id = repair_history(history) if history else [], os.urandom(16).hex()
         return cls(
             run_id=run_id,
             conversation_id=run_id if conversation_id is None else conversation_id,

@@ -174,8 +174,10 @@ class Tool(Generic[DepsT_contra]):
 
     async def _call(self, ctx: RunContext[DepsT_contra], args: BaseModel, default_timeout: float | None) -> object:
         seconds = self.timeout or default_timeout or self.run.default_timeout
-        timeout = asyncio.timeout(seconds)
+        timeout = asyncio.timeout(seconds) if seconds else None
         try:
+            if timeout is None:
+                return await self.run.call(ctx, args)
             async with timeout:
                 return await self.run.call(ctx, args)
         except (ModelRetry, ToolFailed):
@@ -185,7 +187,7 @@ class Tool(Generic[DepsT_contra]):
                 raise
             if is_cancelling() and isinstance(error, asyncio.CancelledError):
                 raise
-            if timeout.expired():
+            if timeout and timeout.expired():
                 raise ModelRetry(f"The tool timed out after {seconds:g} seconds.") from None
             raise broken(f"Tool '{self.name}' failed", error) from error
 

@@ -11,6 +11,7 @@ from agentc_runtime._core.capability import ToolUse
 from agentc_runtime._core.context import RunContext
 from agentc_runtime._core.decisions import Approved
 from agentc_runtime._core.errors import ToolError
+from agentc_runtime._core.hooks import Stage
 from agentc_runtime._core.messages import ToolCallPart
 from agentc_runtime._core.output import OutputT
 from agentc_runtime._core.run import Run
@@ -45,7 +46,7 @@ async def validated_args(ctx: RunContext[Any], tool: Tool[Any], call: ToolCallPa
     """Arguments that a person has `decided` on are checked again, but no hook may change them."""
 
     async def checked(args: BaseModel) -> BaseModel:
-        if not tool.sequential:
+        if tool.checks and not tool.sequential:
             await tool.check(ctx, args)
         return args
 
@@ -104,16 +105,23 @@ class _Suspended(BaseException):
 
 
 def _execute(ctx: RunContext[Any], tool: Tool[Any], args: BaseModel) -> Awaitable[JsonValue | Waiting]:
-    execute = partial(tool.execute, ctx, args, ctx._run.config.tool_timeout)
-    return effects.execute(ctx, tool, args, execute) if (effects := ctx._run.effects) else execute()
-
-
-async def executed(ctx: RunContext[Any], tool: Tool[Any], call: ToolCallPart, args: BaseModel) -> JsonValue | Waiting:
     run = ctx._run
-    if (stage := run.hooks.tool_execute) is None:
-        return await _execute(ctx, tool, args)
+    if run.effects is None:
+        return tool.execute(ctx, args, run.config.tool_timeout)
+    return run.effects.execute(ctx, tool, args, partial(tool.execute, ctx, args, run.config.tool_timeout))
 
-    judged = _copy(ctx, tool, args)
+
+def executed(
+    ctx: RunContext[Any], tool: Tool[Any], call: ToolCallPart, args: BaseModel
+) -> Awaitable[JsonValue | Waiting]:
+    stage = ctx._run.hooks.tool_execute
+    return _execute(ctx, tool, args) if stage is None else _executed_through(stage, ctx, tool, call, args)
+
+
+async def _executed_through(
+    stage: Stage, ctx: RunContext[Any], tool: Tool[Any], call: ToolCallPart, args: BaseModel
+) -> JsonValue | Waiting:
+    run, judged = ctx._run, _copy(ctx, tool, args)
 
     async def work(use: ToolUse) -> JsonValue:
         if use.args != judged:

@@ -110,7 +110,12 @@ def _encode(body: Mapping[str, object]) -> bytes:
 
 async def _chunks(response: httpx.Response, limit: int) -> AsyncGenerator[bytes, None]:
     size = 0
-    async with aclosing(cast("AsyncGenerator[bytes, None]", response.aiter_bytes())) as chunks:
+    is_raw = not response.is_stream_consumed and not any(
+        n.lower() == b"content-encoding" for n, _ in response.headers.raw
+    )
+    # httpx's layers of decoders and chunkers would cost as much as all the rest of reading a reply.
+    source = aiter(cast("httpx.AsyncByteStream", response.stream)) if is_raw else response.aiter_bytes()
+    async with aclosing(cast("AsyncGenerator[bytes, None]", source)) as chunks:
         async for chunk in chunks:
             size += len(chunk)
             if size > limit:

@@ -38,7 +38,8 @@ class SubAgent(ToolRunner[DepsT_contra]):
 
     async def call(self, ctx: RunContext[DepsT_contra], args: BaseModel) -> object:
         agent, caller, args_json = self._agent, ctx._run, self._args.dump_json(args)
-        options = RunOptions(model=caller.model_override, http_client=cast("Any", caller.http_client))
+        model = caller.model_override.model if caller.model_override else None
+        options = RunOptions(model=model, http_client=cast("Any", caller.http_client))
         given = self._deps(ctx, args) if self._deps else {}
         deps = {name: value for name, value in given.items() if value is not None}
         verdict = caller.verdicts.get(ctx.tool_call_id or "")
@@ -48,10 +49,7 @@ class SubAgent(ToolRunner[DepsT_contra]):
             options |= RunOptions(conversation_id=ctx.conversation_id, metadata=ctx.metadata)
             run = agent._start(self._prompt(args, args_json), deps, options, ctx)
             run._run.state.today = caller.state.today
-        async with run:
-            async for _ in run:
-                pass
-        if isinstance(result := run.result, Paused):
+        if isinstance(result := await run._to_the_end(), Paused):
             return Waiting("agent", args_json, result._snapshot)
         return agent._config.output.dump(result.output)
 

@@ -61,6 +61,8 @@ class Model(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _prepare(cls, data: object, info: ValidationInfo) -> object:
+        if type(data) is dict and _is_plain(cls):
+            return data
         if not _is_json(info) and (fields := _fields_of(data)) is not None:
             renamed = {name: alias for name, alias in _aliases(cls) if alias not in fields}
             data = {renamed.get(name, name): value for name, value in fields.items()} if renamed else fields
@@ -101,9 +103,14 @@ def _tags(model: type[Model]) -> list[tuple[str, str]]:
     return tags
 
 
+@cache
+def _is_plain(model: type[Model]) -> bool:
+    return not (_aliases(model) or _tags(model))
+
+
 def _fields_of(data: object) -> dict[str, object] | None:
-    if isinstance(data, BaseModel):
-        return dict(iter(data))  # Without `iter`, a field named `keys` would make it pass for a mapping.
+    if BaseModel in type(data).__mro__:  # Several times quicker than asking pydantic's metaclass.
+        return vars(data) | (getattr(data, "__pydantic_extra__", None) or {})
     if isinstance(data, Mapping):
         return dict(data)
     if dataclasses.is_dataclass(data) and not isinstance(data, type):

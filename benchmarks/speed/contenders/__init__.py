@@ -1,0 +1,1 @@
+"""Each module has `over_http`, and some `in_process`. Both give a function that makes one run and returns its output."""
