@@ -316,7 +316,7 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, rt.Paused] = rt.Agent(
             run=_web.Http(_pay_refund_request),
             checks=[rt.Assertion(_check_pay_refund)],
             approval=_pay_refund_needs_approval,
-            fingerprint="8d617ae3b5d4cb31",
+            fingerprint="1544b405f683ec23",
             sequential=True,
         ),
     ],

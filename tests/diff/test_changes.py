@@ -243,5 +243,23 @@ def test_the_examples_rewritten_with_sorted_keys_and_no_tests_are_no_change(repo
         spec = yaml.safe_load(file.read_text("utf-8"))
         spec.pop("tests", None)
         file.write_text(yaml.safe_dump(spec), "utf-8")
-    # A stored pause does depend on the order of a tool's parameters.
-    assert [change for change in repo.changes() if "cannot be resumed" not in change["message"]] == []
+    assert repo.changes() == []
+
+
+@pytest.mark.parametrize(
+    "implementation",
+    [
+        'http: {method: POST, url: "https://a.example", query: PAIRS, headers: PAIRS, form: PAIRS}',
+        'http: {method: POST, url: "https://a.example", json: PAIRS}',
+        "agent: inner, deps: {FIRST: deps.FIRST, SECOND: deps.SECOND}",
+    ],
+)
+def test_a_stored_pause_outlasts_another_order_of_keys(repo, implementation):
+    def spec(first, second):
+        fields = "{FIRST: string, SECOND: string}"
+        params = "" if "agent" in implementation else f"params: {{FIRST: string, SECOND: {{fields: {fields}}}}},"
+        text = f"deps: {fields}\ntools: {{t: {{description: T., approval: true, {params} {implementation}}}}}"
+        return text.replace("PAIRS", "{FIRST: FIRST, SECOND: SECOND}").replace("FIRST", first).replace("SECOND", second)
+
+    repo.spec("inner", "deps: {a: string, b: string}")
+    assert repo.edit(spec("a", "b"), spec("b", "a")) == []

@@ -11,6 +11,7 @@ from pydantic import JsonValue
 
 from agentc_compiler.ir.agent import Function, Tool
 from agentc_compiler.ir.http import Address
+from agentc_compiler.ir.openapi import Parameter
 from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.templates import Compiled
 
@@ -19,9 +20,21 @@ _NAMED_SCHEMAS = ("properties", "$defs")
 
 
 def fingerprint(tool: Tool) -> str:
-    """Covers the parameters and the implementation. Wording, checks and the approval rule may change."""
-    text = json.dumps([_without_notes(tool.schema), _written(tool.implementation)], sort_keys=True)
+    """Covers the parameters and the implementation. Wording, checks, approval and the order of keys may change."""
+    text = json.dumps([unordered(_without_notes(tool.schema)), _written(tool.implementation)], sort_keys=True)
     return sha256(text.encode()).hexdigest()[:16]
+
+
+def unordered(schema: JsonValue) -> JsonValue:
+    """Equal for two schemas whose fields were written in another order."""
+    if isinstance(schema, list):
+        return [unordered(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: sorted(value, key=str) if key == "required" and isinstance(value, list) else unordered(value)
+        for key, value in schema.items()
+    }
 
 
 def _written(part: object) -> object:
@@ -34,6 +47,10 @@ def _written(part: object) -> object:
             return [name, _written(deps)]
         case dict():
             return {name: _written(item) for name, item in part.items()}
+        case tuple([(str(), Compiled()), *_]):
+            return _written(dict(part))
+        case tuple([Parameter(), *_]):
+            return {parameter.argument: _written(parameter) for parameter in part}
         case list() | tuple():
             return [_written(item) for item in part]
     if is_dataclass(part):

@@ -211,6 +211,27 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
+_DEPS_SCHEMA: dict[str, object] = {
+    "type": "object",
+    "properties": {
+        "customer": {"type": "string"},
+        "tier": {"type": "string", "enum": ["free", "pro"], "default": "free"},
+        "language": {"anyOf": [{"type": "string"}, {"type": "null"}]},
+        "shop": {"not": {}},
+    },
+    "required": ["customer", "shop"],
+    "additionalProperties": False,
+}
+
+
+_INPUT_SCHEMA: dict[str, object] = {
+    "type": "object",
+    "properties": {"message": {"type": "string"}, "from": {"type": "string", "format": "email"}},
+    "required": ["message", "from"],
+    "additionalProperties": False,
+}
+
+
 _EXPORT_RESULT = rt.Codec[JsonValue](JsonValue)
 
 
@@ -287,4 +308,11 @@ agent: rt.Agent[Deps, Output, Input, PartialOutput, Never] = rt.Agent(
     retries=rt.Retries(tools=2, output=2, http=2),
     limits=rt.Limits(requests=10, total_tokens=20000, duration=300.0),
     tool_timeout=10.0,
+    interface=rt.Interface(
+        module="order_help",
+        deps=_DEPS_SCHEMA,
+        withheld={"shop": "python"},
+        input=_INPUT_SCHEMA,
+        output=_OUTPUT_SCHEMA,
+    ),
 )

@@ -37,13 +37,6 @@ _OUTPUT_RULES: dict[str, object] = {
 _OUTPUT = rt.Codec(Output, exact=Validator(_OUTPUT_RULES))
 
 
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "required": ["code"],
-    "properties": {"code": {"type": "string", "not": {"const": "none"}}},
-}
-
-
 agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
     name="from_schema",
     models=[rt.ModelEntry("openai-chat:stub")],
@@ -53,7 +46,7 @@ agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.Option
             rt.OutputOption(
                 tool_name="final_result",
                 codec=_OUTPUT,
-                schema=_OUTPUT_SCHEMA,
+                schema=_OUTPUT_RULES,
                 partial=PartialOutput,
             ),
         ],
@@ -62,4 +55,5 @@ agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.Option
     end_strategy="graceful",
     retries=rt.Retries(tools=1, output=1, http=2),
     limits=rt.Limits(requests=50),
+    interface=rt.Interface(module="from_schema", output=_OUTPUT_RULES),
 )

@@ -32,6 +32,9 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
+_RESULT_SCHEMA: dict[str, object] = {"type": "array", "items": {"type": "integer"}}
+
+
 agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
     name="numbers",
     models=[rt.ModelEntry("openai-chat:stub")],
@@ -51,4 +54,5 @@ agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.Option
     end_strategy="graceful",
     retries=rt.Retries(tools=1, output=1, http=2),
     limits=rt.Limits(requests=50),
+    interface=rt.Interface(module="numbers", output=_RESULT_SCHEMA),
 )

@@ -89,6 +89,31 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
+_RESULT_SCHEMA: dict[str, object] = {
+    "oneOf": [
+        {
+            "type": "object",
+            "properties": {"kind": {"const": "Paid"}, "value": {"$ref": "#/$defs/Paid"}},
+            "required": ["kind", "value"],
+        },
+        {
+            "type": "object",
+            "properties": {"kind": {"const": "Refused"}, "value": {"$ref": "#/$defs/Refused"}},
+            "required": ["kind", "value"],
+        },
+    ],
+    "$defs": {
+        "Paid": {
+            "type": "object",
+            "description": "The refund was paid.",
+            "properties": {"note": {"type": "string"}},
+            "required": ["note"],
+        },
+        "Refused": {"type": "object", "properties": {"note": {"type": "string"}}, "required": ["note"]},
+    },
+}
+
+
 agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
     name="union",
     models=[rt.ModelEntry("openai-chat:stub")],
@@ -117,4 +142,5 @@ agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.Option
     end_strategy="graceful",
     retries=rt.Retries(tools=1, output=1, http=2),
     limits=rt.Limits(requests=50),
+    interface=rt.Interface(module="union", output=_RESULT_SCHEMA),
 )

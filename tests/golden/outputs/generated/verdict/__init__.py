@@ -36,6 +36,9 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
+_RESULT_SCHEMA: dict[str, object] = {"type": "string", "enum": ["yes", "no"]}
+
+
 agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
     name="verdict",
     models=[rt.ModelEntry("openai-chat:stub")],
@@ -56,4 +59,5 @@ agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.Option
     end_strategy="graceful",
     retries=rt.Retries(tools=1, output=1, http=2),
     limits=rt.Limits(requests=50),
+    interface=rt.Interface(module="verdict", output=_RESULT_SCHEMA),
 )

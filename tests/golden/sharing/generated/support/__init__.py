@@ -71,6 +71,17 @@ _OUTPUT_SCHEMA: dict[str, object] = {
 }
 
 
+_DEPS_SCHEMA: dict[str, object] = {
+    "type": "object",
+    "properties": {
+        "customer_id": {"type": "string", "format": "email"},
+        "note": {"type": "string", "enum": ["new", "returning"]},
+    },
+    "required": ["customer_id", "note"],
+    "additionalProperties": False,
+}
+
+
 _GET_ORDER_ARGS = rt.Codec(GetOrderArgs, extra="forbid")
 
 
@@ -108,4 +119,5 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
     end_strategy="graceful",
     retries=rt.Retries(tools=1, output=1, http=2),
     limits=rt.Limits(requests=50),
+    interface=rt.Interface(module="support", deps=_DEPS_SCHEMA, output=_OUTPUT_SCHEMA),
 )

@@ -36,6 +36,28 @@ def _prompt(ctx: rt.RunContext[Deps]) -> str:
     return f"Thank {input.order.buyer.name}."
 
 
+_INPUT_SCHEMA: dict[str, object] = {
+    "type": "object",
+    "properties": {"order": {"$ref": "#/$defs/Order"}},
+    "required": ["order"],
+    "additionalProperties": False,
+    "$defs": {
+        "Order": {
+            "type": "object",
+            "properties": {"id": {"type": "string"}, "buyer": {"$ref": "#/$defs/OrderBuyer"}},
+            "required": ["id", "buyer"],
+            "additionalProperties": False,
+        },
+        "OrderBuyer": {
+            "type": "object",
+            "properties": {"name": {"type": "string"}},
+            "required": ["name"],
+            "additionalProperties": False,
+        },
+    },
+}
+
+
 agent: rt.OptionalDepsAgent[Deps, Output, Input, PartialOutput, Never] = rt.OptionalDepsAgent(
     name="thanks",
     models=[rt.ModelEntry("openai-chat:stub")],
@@ -46,4 +68,5 @@ agent: rt.OptionalDepsAgent[Deps, Output, Input, PartialOutput, Never] = rt.Opti
     end_strategy="graceful",
     retries=rt.Retries(tools=1, output=1, http=2),
     limits=rt.Limits(requests=50),
+    interface=rt.Interface(module="thanks", input=_INPUT_SCHEMA),
 )
