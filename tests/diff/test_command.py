@@ -151,3 +151,14 @@ def test_a_spec_stays_text_in_every_format(repo):
         assert not re.search(r"^\s*::error", output, re.MULTILINE)
     outside_code = re.sub(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", "", markdown, flags=re.DOTALL)
     assert not re.search(r"forged|[<@\[`]", outside_code)
+
+
+@pytest.mark.parametrize("command", ["check", "build --no-typecheck", "test", "diff HEAD"])
+@pytest.mark.parametrize(("path", "text"), [("specs/a.yaml", "modle: a"), ("agentc.toml", "specs = 1")])
+def test_annotations_name_files_from_the_top_of_the_repository(repo, command, path, text):
+    inner = type(repo)(repo.root / "apps/shop")
+    inner.spec("a", "")
+    repo.commit()
+    inner.write(path, text)
+    result = type(repo)(inner.root / "specs").agentc(*command.split(), "--format", "github")
+    assert f"::error file=apps/shop/{path},line=1," in result.stdout

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import click
 
-from agentc_compiler.cli.reporting import show
+from agentc_compiler.cli.reporting import repository_top, show
 from agentc_compiler.cli.schema import AGENT_SCHEMA, refresh_editor_schemas
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.load.project import Project
@@ -52,7 +52,7 @@ def _write_starter(directory: Path, specs: str) -> None:
 def _write_workflow(directory: Path) -> None:
     """GitHub looks for workflows only at the top of a repository, and the project may lie below it."""
     root = directory.resolve()
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    top = repository_top(root)
     folder = root.relative_to(top)
     if "${{" in folder.as_posix():
         raise click.ClickException(f"GitHub would read the folder's name '{folder}' as an expression. Rename it.")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from agentc_compiler.diagnostics import Diagnostic, Mistake
-from agentc_compiler.diagnostics.render import FORMATS
+from agentc_compiler.diagnostics.render import FORMATS, annotations
 from agentc_compiler.load.project import Project
 
 
@@ -22,7 +22,23 @@ def find_project(format_: str = "full") -> Project:
 
 
 def show(diagnostics: Sequence[Diagnostic], format_: str = "full", *, err: bool = False) -> None:
-    click.echo(FORMATS[format_](diagnostics), nl=False, err=err)
+    text = annotations(diagnostics, project_folder()) if format_ == "github" else FORMATS[format_](diagnostics)
+    click.echo(text, nl=False, err=err)
+
+
+def repository_top(root: Path) -> Path:
+    return next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+
+
+def project_folder() -> str:
+    """What GitHub needs in front of a path from the project: it knows files by their path in the repository."""
+    here = Path.cwd().resolve()
+    try:
+        root = Project.find(here).root
+    except Mistake as mistake:
+        configuration = mistake.diagnostic.span.file.path
+        root = next((folder for folder in (here, *here.parents) if (folder / configuration).exists()), here)
+    return "".join(f"{part}/" for part in root.relative_to(repository_top(root)).parts)
 
 
 def errors(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:

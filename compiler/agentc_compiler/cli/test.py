@@ -8,8 +8,8 @@ import click
 
 from agentc_compiler.cli.agents import explained
 from agentc_compiler.cli.console import printable
-from agentc_compiler.cli.reporting import counted, find_project, show
-from agentc_compiler.diagnostics import Code, Diagnostic
+from agentc_compiler.cli.reporting import counted, find_project, project_folder
+from agentc_compiler.diagnostics.render import annotation
 from agentc_compiler.running.agents import BuiltProject, NotRunnable
 from agentc_compiler.source import SourceFile
 from agentc_compiler.testing.attempt import Attempt
@@ -19,7 +19,7 @@ from agentc_compiler.testing.runner import Mode, Outcome, Runner
 
 
 def run_tests(names: Sequence[str], wanted: str | None, mode: Mode, junit_path: Path | None, format_: str) -> None:
-    built = BuiltProject(find_project())
+    built = BuiltProject(find_project(format_))
     with explained():
         paths = list(dict.fromkeys(map(built.path_of, names))) or built.paths
 
@@ -68,9 +68,9 @@ def _shown(outcome: Outcome, format_: str) -> Outcome:
     click.echo(f"{verdict} {printable(title)}")
     if outcome.failed and format_ == "github":
         # A log would take a line of a model's text for a command, and an annotation does not.
-        first = outcome.failed[0].failures[0]
-        message, help = f"The test '{outcome.name}' fails.", "\n".join(explanation(outcome))
-        show([Diagnostic("error", Code("test-failed", ""), first.span or outcome.span, message, help)], format_)
+        span = outcome.failed[0].failures[0].span or outcome.span
+        text = "\n".join([f"The test '{outcome.name}' fails.", *explanation(outcome)])
+        click.echo(annotation("error", span, "test-failed", text, project_folder()), nl=False)
     elif outcome.failed:
         click.echo("".join(f"     {printable(line)}\n" for line in explanation(outcome)))
     return outcome

@@ -3,6 +3,7 @@
 import json
 import unicodedata
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 import click
 
@@ -63,16 +64,22 @@ def _concise(diagnostics: Sequence[Diagnostic]) -> str:
     return "".join(map(line, diagnostics))
 
 
-def _github(diagnostics: Sequence[Diagnostic]) -> str:
+def annotation(level: Literal["error", "warning", "notice"], span: Span, title: str, text: str, folder: str) -> str:
+    """A line that GitHub Actions shows at the span. `folder` leads from the top of the repository to the project."""
+
     def escaped(text: str, special: str = "") -> str:
-        return "".join(f"%{ord(c):02X}" if c in f"%\r\n{special}" else c for c in text)
+        return "".join(f"%{ord(c):02X}" if c in f"%{special}" else c for c in _visible(text))
 
-    def line(found: Diagnostic) -> str:
-        place = f"file={escaped(found.span.file.path, ':,')},line={found.span.line},col={found.span.column}"
-        text = escaped(f"{found.message}\nhelp: {found.help}")
-        return f"::{found.severity} {place},title={found.code.name}::{text}\n"
+    place = f"file={escaped(folder + span.file.path, ':,')},line={span.line},col={span.column}"
+    message = "%0A".join(map(escaped, text.split("\n")))
+    return f"::{level} {place},title={escaped(title, ':,')}::{message}\n"
 
-    return "".join(map(line, diagnostics))
+
+def annotations(diagnostics: Sequence[Diagnostic], folder: str = "") -> str:
+    return "".join(
+        annotation(found.severity, found.span, found.code.name, f"{found.message}\nhelp: {found.help}", folder)
+        for found in diagnostics
+    )
 
 
 def _json(diagnostics: Sequence[Diagnostic]) -> str:
@@ -94,6 +101,6 @@ def _json(diagnostics: Sequence[Diagnostic]) -> str:
 FORMATS: dict[str, Callable[[Sequence[Diagnostic]], str]] = {
     "full": _full,
     "concise": _concise,
-    "github": _github,
+    "github": annotations,
     "json": _json,
 }

@@ -3,13 +3,12 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import groupby
+from typing import Literal
 
 import click
 
-from agentc_compiler.diagnostics import Code, Diagnostic
-from agentc_compiler.diagnostics.render import FORMATS as DIAGNOSTIC_FORMATS
+from agentc_compiler.diagnostics.render import annotation
 from agentc_compiler.diff.changes import Change, Group, Review, quote, visible, written
 
 _TITLES: dict[Group, str] = {
@@ -24,6 +23,7 @@ _ADVICE: dict[Group, str] = {
     "model": "run the agent's tests to see how it behaves now",
     "note": "consider this before you merge",
 }
+_LEVELS: dict[Group, Literal["error", "warning"]] = {"break": "error", "permission": "warning"}
 _COLOURS = {"break": "red", "permission": "yellow", "+": "green", "-": "red"}
 
 
@@ -106,22 +106,12 @@ def _json(review: Review) -> str:
 
 
 def _github(review: Review) -> str:
-    def annotation(change: Change) -> str:
-        # GitHub knows files by their path in the repository.
-        file = replace(change.span.file, path=visible(review.folder + change.span.file.path))
-        subject = f"{visible(change.agent)}: " if change.agent else ""
-        text = "\n".join([subject + written(change.message), *map(_spaced, change.lines)])
-        found = Diagnostic(
-            "error" if change.group == "break" else "warning",
-            Code(_TITLES[change.group], ""),
-            replace(change.span, file=file),
-            text,
-            _ADVICE[change.group],
-        )
-        line = DIAGNOSTIC_FORMATS["github"]([found])
-        return line.replace("::warning", "::notice", 1) if change.group in ("model", "note") else line
+    def line(change: Change) -> str:
+        subject, group = f"{visible(change.agent)}: " if change.agent else "", change.group
+        text = "\n".join([subject + written(change.message), *map(_spaced, change.lines), f"help: {_ADVICE[group]}"])
+        return annotation(_LEVELS.get(group, "notice"), change.span, _TITLES[group], text, review.folder)
 
-    return "".join(map(annotation, _ordered(review))) + f"{written(_summary(review))}\n"
+    return "".join(map(line, _ordered(review))) + f"{written(_summary(review))}\n"
 
 
 FORMATS: dict[str, Callable[[Review], str]] = {"text": _text, "markdown": _markdown, "json": _json, "github": _github}
