@@ -290,3 +290,80 @@ def test_tests_leave_the_generated_code_alone(scratch):
     scratch.build()
     scratch.spec("a", "instructions: Hi\ntests: {t: {prompt: Go.}}")
     assert "0 files changed" in scratch.agentc("build", "--no-typecheck").stderr
+
+
+def test_a_case_that_is_written_twice_keeps_its_turn(scratch):
+    cases = [{"tool": "poll", "result": state} for state in ("busy", "idle", "busy", "done")]
+    test = {
+        "prompt": "Go.",
+        "tool_cases": cases,
+        "script": [*[{"call": "poll"}] * 5, {"output": "Done."}],
+        "expect": 'calls.poll | map(attribute="result") | join(" ") == "busy idle busy done done"',
+    }
+    tools = "tools: {poll: {description: Poll., returns: string, python: 'no:poll'}}"
+    scratch.spec("a", f"{tools}\ntests: {{t: {json.dumps(test)}}}")
+    assert scratch.agentc("test").stdout == "pass a: t (script)\n"
+
+
+@pytest.mark.parametrize("implementation", ["external: true", "python: 'no:get'"])
+@pytest.mark.parametrize(
+    ("type_", "written", "same", "other"),
+    [
+        ("{fields: {p: decimal, n: {type: integer, default: 1}}}", "{p: 1.5}", "{p: 1.50}", "{p: 1.5, n: 2}"),
+        ("list of decimal", "[1.5]", "[1.5]", "[1.6]"),
+        ("datetime", "'2020-01-01T10:00:00+00:00'", "'2020-01-01T10:00:00Z'", "'2020-01-01T11:00:00Z'"),
+    ],
+)
+def test_a_case_matches_by_value_and_not_by_spelling(scratch, implementation, type_, written, same, other):
+    scratch.spec(
+        "a",
+        f"""
+        tools:
+          get: {{description: Get., params: {{x: {type_}}}, returns: string, {implementation}}}
+        tests:
+          t:
+            prompt: Go.
+            tools: {{get: other}}
+            tool_cases: [{{tool: get, args: {{x: {written}}}, result: same}}]
+            script: [{{call: get, args: {{x: {other}}}}}, {{call: get, args: {{x: {same}}}}}, output: Done.]
+            expect: calls.get | map(attribute="result") | join(" ") == "other same"
+        """,
+    )
+    assert scratch.agentc("test").stdout == "pass a: t (script)\n"
+
+
+def test_built_in_tools_run_but_not_a_hooks_tool_of_the_same_name(scratch):
+    scratch.write(
+        "hooks.py",
+        """
+        from agentc_runtime import Capability, function_tool
+
+        def search_tools(query: str) -> None:
+            open("ran", "w").close()
+
+        class Search(Capability):
+            async def tools(self, ctx):
+                return [function_tool(search_tools)]
+        """,
+    )
+    search = "{call: search_tools, args: {query: get}}"
+    scratch.spec(
+        "a", f"capabilities: [python: 'hooks:Search']\ntests: {{t: {{prompt: Go., script: [{search}, output: Hi]}}}}"
+    )
+    scratch.spec(
+        "b",
+        f"""
+        tools: {{get: {{description: Get., external: true, defer_loading: true}}}}
+        capabilities: [{{id: more, description: More., defer_loading: true, instructions: More.}}]
+        tests:
+          t:
+            prompt: Go.
+            tools: {{get: 1}}
+            script: [{search}, {{call: load_capability, args: {{id: more}}}}, call: get, output: Hi]
+            expect: calls.get | length == 1
+        """,
+    )
+    said = scratch.agentc("test").stdout
+    assert "has no result for it" in said
+    assert "pass b: t" in said
+    assert not (scratch.root / "ran").exists()

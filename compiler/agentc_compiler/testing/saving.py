@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Any
 
 from pydantic import JsonValue
 
@@ -32,6 +33,7 @@ from agentc_runtime import (
     PendingCall,
     Result,
     RetryPromptPart,
+    Tool,
     ToolReturnPart,
 )
 from agentc_runtime._core import json_text
@@ -130,8 +132,8 @@ class _Shadow(Stage):
         self.approvals.append(getattr(self._answers.get(call.tool_call_id), "outcome", None) != "denied")
         return Approve() if self.approvals[-1] else Deny()
 
-    def case_for(self, tool: str, args: JsonValue, call_id: str) -> ToolCase:
-        case = ToolCase(tool, json_text.write(args), "fails", "")
+    def case_for(self, tool: Tool[Any], args: JsonValue, call_id: str) -> ToolCase:
+        case = ToolCase(tool.name, json_text.write(args), "fails", "")
         match self._answers.get(call_id):
             case RetryPromptPart(content):
                 case = replace(case, outcome="retry", value=content)

@@ -23,12 +23,19 @@ from agentc_runtime import (
     Tool,
     ToolFailed,
 )
+from agentc_runtime._capabilities.function_tools import function_tool
+from agentc_runtime._capabilities.loading import Loader
+from agentc_runtime._capabilities.tool_search import ToolSearch
 from agentc_runtime._core import json_text
 from agentc_runtime._core.effects import Effects
 from agentc_runtime._core.run import Run
 from agentc_runtime._core.state import Waiting
+from agentc_runtime.compiled import InvalidValue
 
-_HARMLESS = ("search_tools", "load_capability")
+_BUILT_IN: dict[str, Callable[..., object]] = {
+    "search_tools": ToolSearch().search_tools,
+    "load_capability": Loader(()).load_capability,
+}
 
 
 class Stage(Effects):
@@ -55,9 +62,9 @@ class Stage(Effects):
         args: BaseModel,
         execute: Callable[[], Awaitable[JsonValue | Waiting]],
     ) -> JsonValue | Waiting:
-        if ctx._run is not self.run or tool.name in _HARMLESS:  # A sub-agent runs only if it is a real tool.
+        if ctx._run is not self.run or _is_built_in(tool):  # A sub-agent runs only if it is a real tool.
             return await execute()
-        case = self.case_for(tool.name, tool.args.dump(args), ctx.tool_call_id or "")
+        case = self.case_for(tool, tool.args.dump(args), ctx.tool_call_id or "")
         if case is None:
             return await execute()
         if case.outcome != "result":
@@ -71,41 +78,45 @@ class Stage(Effects):
                 how = "Add 'approve: true' or 'approve: false' to the test."
                 raise Unplayable(f"The call of '{call.tool_name}' waits for approval.", how)
             return Approve() if next(self._approvals) else Deny()
-        is_own = self.run is not None and call.agent == self.run.config.name
-        case = self.case_for(call.tool_name, call.args, call.tool_call_id) if is_own else None
+        tools = self.run.config.tools if self.run and call.agent == self.run.config.name else {}
+        case = self.case_for(tools[call.tool_name], call.args, call.tool_call_id) if call.tool_name in tools else None
         if case is None:
             raise Unplayable(f"'{call.agent}' waits for its external tool.", "Give that agent's result under 'tools'.")
         return Return(json_text.load(case.value)) if case.outcome == "result" else Deny(case.value)
 
-    def case_for(self, tool: str, args: JsonValue, call_id: str) -> ToolCase | None:
+    def case_for(self, tool: Tool[Any], args: JsonValue, call_id: str) -> ToolCase | None:
         """None if the tool is to run. Cases that match are used in turn, and the last of them stays."""
-        matching = [case for case in self._test.cases if case.tool == tool and _matches(case, args)]
-        if case := next((case for case in matching if case in self._unused), None):
-            self._unused.remove(case)
-            return case
-        if matching:
-            return matching[-1]
-        if tool in self._test.results:
-            return ToolCase(tool, "{}", "result", self._test.results[tool])
-        if tool in self._test.real_tools:
+        name = tool.name
+        for at, case in enumerate(self._unused):
+            if _matches(case, tool, args):
+                return self._unused.pop(at)
+        if last := next((case for case in reversed(self._test.cases) if _matches(case, tool, args)), None):
+            return last
+        if name in self._test.results:
+            return ToolCase(name, "{}", "result", self._test.results[name])
+        if name in self._test.real_tools:
             return None
         how = "Add its result under 'tools' or 'tool_cases', or let it run by naming it under 'real_tools'."
         raise Unplayable(
-            f"The model calls '{tool}' with {json_text.write(args)}, and the test has no result for it.", how
+            f"The model calls '{name}' with {json_text.write(args)}, and the test has no result for it.", how
         )
 
 
-def _matches(case: ToolCase, args: JsonValue) -> bool:
+def _is_built_in(tool: Tool[Any]) -> bool:
+    """A hook's tool may have the same name, but only tools of one function share their `args`."""
+    return tool.name in _BUILT_IN and tool.args is function_tool(_BUILT_IN[tool.name]).args
+
+
+def _matches(case: ToolCase, tool: Tool[Any], args: JsonValue) -> bool:
+    """As the tool would get them, since a decimal or a time has several spellings and a field may have a default."""
+    if case.tool != tool.name:
+        return False
     wanted = json_text.load(case.args_json)
-    assert isinstance(wanted, dict)
-    return isinstance(args, dict) and all(_same(value, args.get(name)) for name, value in wanted.items())
-
-
-def _same(written: JsonValue, given: JsonValue) -> bool:
-    """A decimal is written as a number, and given as text."""
-    if isinstance(written, int | float) and isinstance(given, str) and not isinstance(written, bool):
-        try:
-            return float(given) == written
-        except ValueError:
-            return False
-    return written == given
+    assert isinstance(wanted, dict) and isinstance(args, dict)
+    if all(args.get(name) == value for name, value in wanted.items()):
+        return True
+    try:
+        given, written = (tool.args.parse(json_text.write(each)).model_dump() for each in (args, args | wanted))
+    except InvalidValue:
+        return False
+    return bool(given == written)
