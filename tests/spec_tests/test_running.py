@@ -93,6 +93,7 @@ def test_a_recording_keeps_its_day_and_survives_windows(scratch, live):
     [
         ("Help {{", "Serve {{", "+ Serve Ada"),
         ("Look it up.", "Find it.", '+ "description": "Find it."'),
+        ("Look it up.", "Look it up.\n    strict: false", '+ "strict": false'),
         ("It broke.", "It is late.", '+ {"user": "It is late."}'),
         ("pay: ok", "pay: done", '"success": "done"'),
         ("approve: true", "approve: false", '"denied"'),
@@ -367,3 +368,20 @@ def test_built_in_tools_run_but_not_a_hooks_tool_of_the_same_name(scratch):
     assert "has no result for it" in said
     assert "pass b: t" in said
     assert not (scratch.root / "ran").exists()
+
+
+@pytest.mark.parametrize("mode", ["tool", "native"])
+def test_another_order_of_fields_keeps_a_recording(scratch, live, mode):
+    spec = (
+        "tools: {get: {description: Get., params: FIELDS, external: true}}\noutput: FIELDS\ntests: {t: {prompt: Go.}}"
+    )
+    spec, answer = f"{spec}\noutput_mode: {mode}", {"a": "", "b": ""}
+    reply = (
+        chat_reply(json.dumps(answer))
+        if mode == "native"
+        else chat_reply(tool_calls=[tool_call("final_result", answer)])
+    )
+    scratch.spec("shop", spec.replace("FIELDS", "{a: string, b: string}"))
+    assert live([reply], "--record").exit_code == 0
+    scratch.spec("shop", spec.replace("FIELDS", "{b: string, a: string}"))
+    assert scratch.agentc("test").exit_code == 0

@@ -22,6 +22,7 @@ from agentc_runtime import (
     ModelRequest,
     ModelResponse,
     RetryPromptPart,
+    ToolDefinition,
     ToolReturnPart,
 )
 from agentc_runtime._core.messages import RequestPart
@@ -110,15 +111,19 @@ def described(call: ModelCall) -> JsonObject:
                 name: value for name, value in parameters.settings.items() if name not in ("timeout", "cache")
             },
             "instructions": (parameters.instructions or "").splitlines(),
-            "tools": {
-                tool.name: {"description": tool.description, "parameters": tool.parameters} for tool in parameters.tools
-            },
+            "tools": {tool.name: _described_tool(tool) for tool in parameters.tools},
             "native_tools": list(parameters.native_tools),
             "output_schema": parameters.output_schema,
             "messages": list(map(_described_part, parts)),
         }
     )
     return request
+
+
+def _described_tool(tool: ToolDefinition) -> dict[str, object]:
+    options = {"strict": tool.strict, "visibility": None if tool.visibility == "visible" else tool.visibility}
+    given = {name: value for name, value in options.items() if value is not None}
+    return {"description": tool.description, "parameters": tool.parameters, **given}
 
 
 def _described_part(part: RequestPart) -> JsonObject:

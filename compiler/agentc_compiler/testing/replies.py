@@ -5,12 +5,14 @@ import json
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import TypeAlias
 
 from pydantic import JsonValue
 
 from agentc_compiler.ir.agent import Output
+from agentc_compiler.ir.fingerprint import unordered
 from agentc_compiler.ir.tests import ScriptedCall, ScriptedOutput
 from agentc_compiler.ir.types import JsonObject
 from agentc_compiler.testing.failure import Unplayable
@@ -50,11 +52,11 @@ class Replayed(Replies):
     """Sub-agents may ask in any order, so a request is looked for among all that are left."""
 
     def __init__(self, recording: Recording, renewal: str) -> None:
-        self._left = list(recording.exchanges)
+        self._left = [replace(each, request=_comparable(each.request)) for each in recording.exchanges]
         self._renewal = renewal
 
     async def reply(self, call: ModelCall, send: Send) -> ModelResponse:
-        request = described(call)
+        request = _comparable(described(call))
         found = next((exchange for exchange in self._left if exchange.request == request), None)
         if found is None:
             if not self._left:
@@ -71,11 +73,16 @@ class Replayed(Replies):
             raise Unplayable("The run makes fewer requests than were recorded.", self._renewal)
 
 
+def _comparable(request: JsonObject) -> JsonObject:
+    """The order of keys is no change, as in `agentc diff`."""
+    return request | {name: unordered(request.get(name)) for name in ("tools", "output_schema")}
+
+
 def _differences(recorded: JsonObject, now: JsonObject) -> Iterator[str]:
     def lines(value: JsonValue) -> list[str]:
         if isinstance(value, list):
             return [item if isinstance(item, str) else json.dumps(item, ensure_ascii=False) for item in value]
-        return json.dumps(value, indent=1, ensure_ascii=False).splitlines()
+        return json.dumps(value, indent=1, ensure_ascii=False, sort_keys=True).splitlines()
 
     for name, value in now.items():
         if recorded.get(name) != value:
