@@ -385,3 +385,29 @@ def test_another_order_of_fields_keeps_a_recording(scratch, live, mode):
     assert live([reply], "--record").exit_code == 0
     scratch.spec("shop", spec.replace("FIELDS", "{b: string, a: string}"))
     assert scratch.agentc("test").exit_code == 0
+
+
+def test_an_exact_name_leaves_out_other_agents_longer_names(scratch):
+    for agent, name in (("a", "pays"), ("b", "pays twice")):
+        scratch.spec(agent, f"tests: {{{name}: {{prompt: Go., script: [output: Hi]}}}}")
+    assert scratch.agentc("test", "-k", "pays").stdout == "pass a: pays (script)\n"
+    assert scratch.agentc("test", "-k", "PAY").stdout.count("pass") == 2
+
+
+def test_a_slip_that_lets_a_test_pass_is_shown(scratch):
+    tools = "tools: {pay: {description: Pay., params: {amount: number}, approval: true, external: true}}"
+    script = "[{call: pay, args: {amuont: 1}}, output: Hi]"
+    scratch.spec(
+        "a", f"{tools}\ntests: {{t: {{prompt: Go., approve: false, script: {script}, expect: not calls.pay}}}}"
+    )
+    result = scratch.agentc("test")
+    assert result.exit_code == 0
+    assert "warning[invalid-test]: the call has no field 'amuont'" in result.stderr
+
+
+def test_every_line_of_a_failure_is_indented(scratch, live):
+    scratch.spec("shop", "output: {n: integer}\ntests: {t: {prompt: Go.}}")
+    wrong = chat_reply(tool_calls=[tool_call("final_result", {"n": "x"})])
+    _, *lines = live([wrong] * 5, "--live").stdout.strip().splitlines()
+    assert lines[1].startswith("       - n:")
+    assert all(line.startswith("     ") for line in lines)

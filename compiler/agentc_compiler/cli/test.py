@@ -1,14 +1,14 @@
 """`agentc test`."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 
 import click
 
 from agentc_compiler.cli.agents import explained
 from agentc_compiler.cli.console import printable
-from agentc_compiler.cli.reporting import counted, find_project, project_folder
+from agentc_compiler.cli.reporting import counted, find_project, project_folder, show
 from agentc_compiler.diagnostics.render import annotation
 from agentc_compiler.running.agents import BuiltProject, NotRunnable
 from agentc_compiler.source import SourceFile
@@ -23,8 +23,10 @@ def run_tests(names: Sequence[str], wanted: str | None, mode: Mode, junit_path: 
     with explained():
         paths = list(dict.fromkeys(map(built.path_of, names))) or built.paths
 
+    chosen = _chooser(built, paths, wanted)
+
     async def run_all() -> list[Outcome]:
-        return [_shown(outcome, format_) for path in paths async for outcome in _outcomes(built, path, wanted, mode)]
+        return [_shown(outcome, format_) for path in paths async for outcome in _outcomes(built, path, chosen, mode)]
 
     outcomes = asyncio.run(run_all())
     if wanted is not None and not outcomes:
@@ -42,13 +44,21 @@ def run_tests(names: Sequence[str], wanted: str | None, mode: Mode, junit_path: 
         raise click.exceptions.Exit(1)
 
 
-async def _outcomes(built: BuiltProject, path: str, wanted: str | None, mode: Mode) -> AsyncIterator[Outcome]:
-    tests = built.sources[path].tests if path in built.sources else None
-    if tests is not None and wanted is not None:
-        exact = [test for test in tests if test.name == wanted]
-        tests = tuple(exact or (test for test in tests if wanted.casefold() in test.name.casefold()))
-    if tests == ():
+def _chooser(built: BuiltProject, paths: Sequence[str], wanted: str | None) -> Callable[[str], bool]:
+    tests = (test for path in paths if path in built.sources for test in built.sources[path].tests)
+    if any(test.name == wanted for test in tests):
+        return lambda name: name == wanted
+    return lambda name: (wanted or "").casefold() in name.casefold()
+
+
+async def _outcomes(
+    built: BuiltProject, path: str, chosen: Callable[[str], bool], mode: Mode
+) -> AsyncIterator[Outcome]:
+    tests = [test for test in built.sources[path].tests if chosen(test.name)] if path in built.sources else None
+    if tests == []:
         return
+    # A slip in a script is only a warning, and may be the very reason that a test passes.
+    show(built.warnings(path), "concise", err=True)
     try:
         loaded = built.load(path)
     except NotRunnable as error:

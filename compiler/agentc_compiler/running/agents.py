@@ -62,6 +62,9 @@ class BuiltProject:
         help = suggestion(name, sorted(self._modules.values()), f"add a spec to {self.project.specs}/")
         raise UnknownAgent(f"There is no agent '{name}': {help}")
 
+    def warnings(self, path: str) -> list[Diagnostic]:
+        return [d for d in self._outcome.diagnostics if d.severity == "warning" and d.span.file.path == path]
+
     def load(self, path: str) -> LoadedAgent:
         others = self._modules.keys() - {path}
         unwritten = [d for d in self._outcome.diagnostics if d.code is CANNOT_WRITE and d.span.file.path not in others]

@@ -36,8 +36,9 @@ def explanation(outcome: Outcome) -> list[str]:
 def _failures(attempt: Attempt, outcome: Outcome) -> Iterator[str]:
     for failure in attempt.failures:
         span = failure.span or outcome.span
-        yield f"{span.file.path}:{span.line}: {failure.message}"
-        yield from (f"  {detail}" for detail in failure.details)
+        first, *rest = "\n".join([failure.message, *failure.details]).split("\n")
+        yield f"{span.file.path}:{span.line}: {first}"
+        yield from (f"  {line}" for line in rest)
     if attempt.messages:
         yield "Conversation:"
         for speaker, text in _turns(attempt.messages):
