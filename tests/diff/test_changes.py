@@ -257,7 +257,11 @@ def test_the_examples_rewritten_with_sorted_keys_and_no_tests_are_no_change(repo
 def test_a_stored_pause_outlasts_another_order_of_keys(repo, implementation):
     def spec(first, second):
         fields = "{FIRST: string, SECOND: string}"
-        params = "" if "agent" in implementation else f"params: {{FIRST: string, SECOND: {{fields: {fields}}}}},"
+        params = (
+            ""
+            if "agent" in implementation
+            else f"params: {{FIRST: {{fields: {fields}}}, SECOND: {{fields: {fields}}}}},"
+        )
         text = f"deps: {fields}\ntools: {{t: {{description: T., approval: true, {params} {implementation}}}}}"
         return text.replace("PAIRS", "{FIRST: FIRST, SECOND: SECOND}").replace("FIRST", first).replace("SECOND", second)
 
