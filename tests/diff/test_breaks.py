@@ -125,3 +125,9 @@ def test_a_renamed_shared_file_breaks_imports_of_its_types(repo):
     shared.rename(shared.with_name("_store.yaml"))
     repo.spec("a", "imports: [_store.yaml]\noutput: Order")
     assert [c["message"] for c in repo.changes()] == ["The shared module '_shop' can no longer be imported."]
+
+
+def test_a_new_kind_of_pause_breaks(repo):
+    asks, waits = HTTP % "approval: true", "tools: {t: {description: T., external: true}}"
+    assert "can now pause for a result" in repo.said(asks, waits, "break")
+    assert "can now pause for approval" in repo.said(waits, asks, "break")

@@ -18,7 +18,8 @@ from agentc_compiler.diff.tools import new_tool, tool_changes
 from agentc_compiler.diff.values import text_change, value_changes
 from agentc_compiler.diff.variance import reader_breaks, supplier_breaks
 from agentc_compiler.diff.versions import Side
-from agentc_compiler.ir.agent import Agent, Shape
+from agentc_compiler.ir.agent import Agent, External, Shape, Tool
+from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.types import Named
 
@@ -54,8 +55,28 @@ def agent_changes(old: Side, new: Side) -> Iterator[Change]:
         tool = next(tool for tool in now.all_tools if tool.can_pause)
         words = f"A run can now pause, for the tool {quote(tool.name)}. Calling code has to handle that."
         yield Change("break", new.version.places.of_key(tool.span).key("approval", "external").span, words)
+    elif not any(isinstance(tool.implementation, SubAgent) and tool.implementation.can_pause for tool in was.all_tools):
+        yield from _new_kinds_of_pause(old, new)  # A sub-agent may have paused for either kind already.
     told = (*_TOLD, *_NO_CHANGE)
     yield from value_changes("", old.version.rest(was, *told), new.version.rest(now, *told), top)
+
+
+def _new_kinds_of_pause(old: Side, new: Side) -> Iterator[Change]:
+    """Code that only approves cannot give a result, nor the reverse."""
+    before = _pauses(old)
+    for (key, what), tool in _pauses(new).items():
+        if (key, what) not in before:
+            words = f"A run can now pause for {what}, for the tool {quote(tool.name)}. Calling code has to handle that."
+            yield Change("break", new.version.places.of_key(tool.span).key(key).span, words)
+
+
+def _pauses(side: Side) -> dict[tuple[str, str], Tool]:
+    tools = side.agent.all_tools
+    kinds = {
+        ("approval", "approval"): [tool for tool in tools if tool.approval],
+        ("external", "a result"): [tool for tool in tools if isinstance(tool.implementation, External)],
+    }
+    return {kind: found[0] for kind, found in kinds.items() if found}
 
 
 def all_permissions(side: Side) -> list[Change]:
