@@ -1,15 +1,15 @@
 """`agentc test`."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 
 import click
 
 from agentc_compiler.cli.agents import explained
 from agentc_compiler.cli.console import printable
-from agentc_compiler.cli.reporting import counted, find_project, show
-from agentc_compiler.diagnostics import Code, Diagnostic
+from agentc_compiler.cli.reporting import counted, find_project, project_folder, show
+from agentc_compiler.diagnostics.render import annotation
 from agentc_compiler.running.agents import BuiltProject, NotRunnable
 from agentc_compiler.source import SourceFile
 from agentc_compiler.testing.attempt import Attempt
@@ -19,12 +19,14 @@ from agentc_compiler.testing.runner import Mode, Outcome, Runner
 
 
 def run_tests(names: Sequence[str], wanted: str | None, mode: Mode, junit_path: Path | None, format_: str) -> None:
-    built = BuiltProject(find_project())
+    built = BuiltProject(find_project(format_))
     with explained():
         paths = list(dict.fromkeys(map(built.path_of, names))) or built.paths
 
+    chosen = _chooser(built, paths, wanted)
+
     async def run_all() -> list[Outcome]:
-        return [_shown(outcome, format_) for path in paths async for outcome in _outcomes(built, path, wanted, mode)]
+        return [_shown(outcome, format_) for path in paths async for outcome in _outcomes(built, path, chosen, mode)]
 
     outcomes = asyncio.run(run_all())
     if wanted is not None and not outcomes:
@@ -42,13 +44,22 @@ def run_tests(names: Sequence[str], wanted: str | None, mode: Mode, junit_path: 
         raise click.exceptions.Exit(1)
 
 
-async def _outcomes(built: BuiltProject, path: str, wanted: str | None, mode: Mode) -> AsyncIterator[Outcome]:
-    tests = source.tests if (source := built.source(path)) else None
-    if tests is not None and wanted is not None:
-        exact = [test for test in tests if test.name == wanted]
-        tests = tuple(exact or (test for test in tests if wanted.casefold() in test.name.casefold()))
-    if tests == ():
+def _chooser(built: BuiltProject, paths: Sequence[str], wanted: str | None) -> Callable[[str], bool]:
+    tests = (test for source in filter(None, map(built.source, paths)) for test in source.tests)
+    if any(test.name == wanted for test in tests):
+        return lambda name: name == wanted
+    return lambda name: (wanted or "").casefold() in name.casefold()
+
+
+async def _outcomes(
+    built: BuiltProject, path: str, chosen: Callable[[str], bool], mode: Mode
+) -> AsyncIterator[Outcome]:
+    source = built.source(path)
+    tests = [test for test in source.tests if chosen(test.name)] if source else None
+    if tests == []:
         return
+    # A slip in a script is only a warning, and may be the very reason that a test passes.
+    show(built.warnings(path), "concise", err=True)
     try:
         loaded = built.load(path)
     except NotRunnable as error:
@@ -68,9 +79,9 @@ def _shown(outcome: Outcome, format_: str) -> Outcome:
     click.echo(f"{verdict} {printable(title)}")
     if outcome.failed and format_ == "github":
         # A log would take a line of a model's text for a command, and an annotation does not.
-        first = outcome.failed[0].failures[0]
-        message, help = f"The test '{outcome.name}' fails.", "\n".join(explanation(outcome))
-        show([Diagnostic("error", Code("test-failed", ""), first.span or outcome.span, message, help)], format_)
+        span = outcome.failed[0].failures[0].span or outcome.span
+        text = "\n".join([f"The test '{outcome.name}' fails.", *explanation(outcome)])
+        click.echo(annotation("error", span, "test-failed", text, project_folder()), nl=False)
     elif outcome.failed:
         click.echo("".join(f"     {printable(line)}\n" for line in explanation(outcome)))
     return outcome

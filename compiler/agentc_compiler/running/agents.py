@@ -72,6 +72,9 @@ class BuiltProject:
                 self._sources[module.source.span.file.path] = module.source
         return self._sources.get(path)
 
+    def warnings(self, path: str) -> list[Diagnostic]:
+        return [d for d in self._outcome.diagnostics if d.severity == "warning" and d.span.file.path == path]
+
     def load(self, path: str) -> LoadedAgent:
         others = self._modules.keys() - {path}
         unwritten = [d for d in self._outcome.diagnostics if d.code is CANNOT_WRITE and d.span.file.path not in others]

@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Mapping
+from functools import cached_property
 from urllib.parse import quote
 
 import httpx
@@ -40,6 +41,14 @@ class Endpoint:
 
     def __repr__(self) -> str:
         return f"Endpoint({self.origin!r})"
+
+    def headers_for(self, length: int) -> httpx.Headers:
+        """All those of a request with a body of this length."""
+        return httpx.Headers([*self._lines, (b"content-length", b"%d" % length)], encoding="ascii")
+
+    @cached_property
+    def _lines(self) -> list[tuple[bytes, bytes]]:
+        return [(b"host", self.url.netloc), *self.headers.raw]
 
     def quote(self, text: str) -> str:
         """Text from the host or the network as one short, printable line without credentials."""

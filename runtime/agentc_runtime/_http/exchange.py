@@ -19,6 +19,7 @@ DEFAULT_TIMEOUT = 600.0
 MAX_REPLY_BYTES = 32 * 2**20
 MAX_STREAM_BYTES = 256 * 2**20
 _CONNECT_TIMEOUT = 15.0
+_EXTENSIONS = {"timeout": {"connect": _CONNECT_TIMEOUT}}
 _LINGER = 0.25
 
 
@@ -79,8 +80,10 @@ class Exchange:
     async def _send(self, url: httpx.URL, content: bytes) -> httpx.Response:
         headers = self.endpoint.headers
         if self._client is None:
-            extensions = {"timeout": {"connect": _CONNECT_TIMEOUT}}
-            request = httpx.Request("POST", url, headers=headers, content=content, extensions=extensions)
+            # Given a stream, httpx works out no headers of its own, which is half the cost of a request object.
+            request = httpx.Request("POST", url, stream=httpx.ByteStream(content), extensions=_EXTENSIONS)
+            request.headers = self.endpoint.headers_for(len(content))
+            request.read()
             return await (await pool_for(url)).handle_async_request(request)
         if self._client.is_closed:
             raise Failure("was not asked, as the http_client is closed")

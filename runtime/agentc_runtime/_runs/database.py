@@ -82,6 +82,7 @@ class DatabaseRuns(Runs):
         async def leg(order: str) -> str:
             return dumped(await self._work(loaded_order(order)))
 
+        logging.getLogger("dbos").addFilter(_is_not_a_cancellation)
         DBOS.launch()
 
     async def close(self, drain: float) -> None:
@@ -164,6 +165,11 @@ class DatabaseRuns(Runs):
                 _log.warning("The database of runs cannot be reached: %s", type(error).__name__)
                 self._is_healthy = False
             await asyncio.sleep(_ROLL_CALL)
+
+
+def _is_not_a_cancellation(record: logging.LogRecord) -> bool:
+    """DBOS logs one as an error."""
+    return not (record.exc_info and isinstance(record.exc_info[1], errors.DBOSAwaitedWorkflowCancelledError))
 
 
 async def _step(name: str, work: Callable[[], Awaitable[str]]) -> str:
