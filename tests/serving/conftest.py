@@ -13,7 +13,7 @@ def project(tmp_path_factory):
 def _shared(request, project):
     with Shop(project, "--mcp", "--concurrency", "2", "--max-body", "50000", store=request.param) as shop:
         yield shop
-    assert "Exception in ASGI application" not in shop.log
+    assert "Traceback" not in shop.log
     assert shop.process.returncode == 0
 
 

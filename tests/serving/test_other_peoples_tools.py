@@ -51,15 +51,23 @@ def test_a_generated_typescript_client(project, tmp_path):
     assert [f"wrong{number}.ts(" in errors for number in range(len(MISTAKES))] == [True] * len(MISTAKES), errors
 
 
+@pytest.fixture(scope="module")
+def schemathesis(tmp_path_factory):
+    """In an environment of its own, because it needs an older jsonschema-rs than agentc does."""
+    folder = tmp_path_factory.mktemp("schemathesis")
+    output_of(folder, sys.executable, "-m", "venv", ".")
+    output_of(folder, folder / "bin/pip", "install", "schemathesis==4.32.5")
+    return folder / "bin/schemathesis"
+
+
 @pytest.mark.parametrize("store", ["memory", "sqlite"])
-def test_schemathesis_finds_nothing(project, tmp_path, store):
+def test_schemathesis_finds_nothing(schemathesis, project, tmp_path, store):
     with Shop(project, "refund", "invoice", "outline", store=store, token=TOKEN) as shop:
         output_of(
             tmp_path,
-            Path(sys.executable).with_name("schemathesis"),
+            schemathesis,
             *("run", f"{shop.url}/openapi.json", "--header", f"Authorization: Bearer {TOKEN}"),
             *("--seed", "1", "--max-examples", "15", "--generation-database", "none", "--checks", "all"),
-            *("--phases", "coverage"),
             # A history's messages and a file's content have rules that the document does not spell out.
             *("--exclude-checks", "positive_data_acceptance"),
         )
