@@ -28,7 +28,7 @@ from agentc_runtime._core.run import Run
 from agentc_runtime._core.state import RunState, Snapshot
 from agentc_runtime._core.tools import Tool
 from agentc_runtime._core.usage import Limits, Retries
-from agentc_runtime._files import File, file_parts, reading_paths
+from agentc_runtime._files import File, file_parts
 from agentc_runtime._models import ModelEntry, applicable, choice_of
 from agentc_runtime._tracing import observer_for
 
@@ -334,26 +334,3 @@ def with_effects(agent: Agent[Any, Any], effects: Effects, *, loads_tools: bool 
     stand_in = copy(agent)
     stand_in._config = replace(agent._config, effects=effects, _loaded=agent._config._loaded or not loads_tools)
     return stand_in
-
-
-def parse_deps(agent: Agent[T, Any, Any], json_text: str) -> T:
-    """The agent's deps from JSON, or `InvalidValue`."""
-    return agent._deps.parse(json_text)
-
-
-def takes_input(agent: Agent[Any, Any, Any]) -> bool:
-    """Whether the agent's prompt is an `Input` rather than text."""
-    return agent._input is not None
-
-
-def parse_input(agent: Agent[Any, Any, T], json_text: str, *, paths: bool = False) -> T:
-    """The agent's `Input` from JSON, or `InvalidValue`. With `paths`, the JSON may name files on this machine."""
-    if agent._input is None:
-        raise TypeError(f"Agent '{agent.name}' takes text, not an input.")
-    with reading_paths(paths):
-        return agent._input.parse(json_text)
-
-
-def dump_output(agent: Agent[Any, T, Any], output: T) -> JsonValue:
-    """An output as the JSON that `parse_output` reads."""
-    return agent._config.output.dump(output)

@@ -11,7 +11,7 @@ from agentc_compiler.running.agents import BuiltProject
 from agentc_compiler.testing.insertion import with_test
 from agentc_compiler.testing.saving import FinishedRun, save_as_test
 from agentc_runtime import Approve, Deny
-from agentc_runtime.compiled import parse_deps
+from agentc_runtime._as_json import parse_deps
 from support.model_server import ModelServer, chat_reply, tool_call
 
 TEST = {"prompt": "Two: lines\n# and {{ more }}", "tools": {"get": {"id": "007", "ok": "true", "none": None}}}

@@ -11,7 +11,7 @@ from agentc_compiler.load.json import parse_json
 from agentc_compiler.load.yaml import parse_yaml
 from agentc_compiler.source import SourceFile
 from agentc_runtime._core.codec import Codec, InvalidValue
-from agentc_runtime.compiled.exact import Validator
+from agentc_runtime._exact import Validator
 from support.generated_models import module_of
 
 

@@ -12,9 +12,10 @@ from agentc_compiler.ir.types import JsonObject
 from agentc_compiler.running.agents import LoadedAgent
 from agentc_runtime import AgentError, ModelError, ModelHTTPError, Paused
 from agentc_runtime._agent import with_effects
+from agentc_runtime._as_json import dump_output, parse_deps, parse_input, takes_input
 from agentc_runtime._core import json_text
+from agentc_runtime._core.codec import InvalidValue
 from agentc_runtime._replay import Replay
-from agentc_runtime.compiled import InvalidValue, dump_output, parse_deps, parse_input, takes_input
 
 SavePause: TypeAlias = Callable[[Row, Paused, JsonObject], str]
 """Keeps a pause with its deps, and says in which file."""

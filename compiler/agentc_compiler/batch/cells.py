@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from agentc_compiler.ir.types import NULL, Choice, Primitive, Type
 from agentc_runtime._core import json_text
-from agentc_runtime.compiled import InvalidValue
+from agentc_runtime._core.codec import InvalidValue
 
 _NUMBER = re.compile(r"([+-]?)(?=[.,]?\d)0*(\d*)(?:([.,])(\d+))?([eE][+-]?\d{1,3})?", re.ASCII)
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")

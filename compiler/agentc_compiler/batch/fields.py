@@ -4,8 +4,9 @@ from agentc_compiler.batch.rows import BatchError
 from agentc_compiler.ir.agent import Agent, host_deps
 from agentc_compiler.ir.types import SECRET, STRING, Field, JsonObject, Named, ObjectDefinition, alternatives, reachable
 from agentc_compiler.running.agents import LoadedAgent
+from agentc_runtime._as_json import parse_deps
 from agentc_runtime._core import json_text
-from agentc_runtime.compiled import InvalidValue, parse_deps
+from agentc_runtime._core.codec import InvalidValue
 
 PROMPT = Field("prompt", "prompt", STRING)
 

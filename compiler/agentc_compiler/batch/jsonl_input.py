@@ -8,7 +8,7 @@ from agentc_compiler.batch.rows import Row
 from agentc_compiler.batch.source_file import SourceFile
 from agentc_compiler.ir.types import JsonObject
 from agentc_runtime._core import json_text
-from agentc_runtime.compiled import InvalidValue
+from agentc_runtime._core.codec import InvalidValue
 
 _ONE_DOCUMENT = re.compile(r"\s*(\[\s*(\{|$)|\{\s*$)")
 _MOST_COLUMNS = 1000

@@ -19,8 +19,9 @@ from agentc_compiler.ir.types import Named, ObjectDefinition, reachable
 from agentc_compiler.load.files import Files
 from agentc_compiler.load.lock import Tools, Use
 from agentc_compiler.load.project import Project
-from agentc_runtime.compiled import InvalidValue
-from agentc_runtime.compiled.mcp import McpError, list_tools
+from agentc_runtime._core.codec import InvalidValue
+from agentc_runtime._tools.mcp.servers import McpError
+from agentc_runtime._tools.mcp.survey import list_tools
 
 
 def find_servers(project: Project, report: Report) -> list[Wanted]:

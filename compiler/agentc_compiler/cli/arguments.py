@@ -9,7 +9,8 @@ import click
 from agentc_compiler.cli.attachments import attach
 from agentc_compiler.running.agents import LoadedAgent
 from agentc_runtime import Agent, File
-from agentc_runtime.compiled import InvalidValue, parse_deps, parse_input, takes_input
+from agentc_runtime._as_json import parse_deps, parse_input, takes_input
+from agentc_runtime._core.codec import InvalidValue
 
 
 def read_deps(agent: Agent[Any, Any], deps: str | None) -> object:

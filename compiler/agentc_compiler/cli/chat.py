@@ -12,7 +12,8 @@ from agentc_compiler.cli.asking import describe
 from agentc_compiler.cli.console import printable
 from agentc_compiler.cli.conversation import Conversation
 from agentc_runtime import AgentError, Paused
-from agentc_runtime.compiled import InvalidValue, parse_input, takes_input
+from agentc_runtime._as_json import parse_input, takes_input
+from agentc_runtime._core.codec import InvalidValue
 
 
 def chat_with(name: str, deps: str | None, model: str | None) -> None:

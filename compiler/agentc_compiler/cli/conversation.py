@@ -13,7 +13,7 @@ from agentc_compiler.cli.asking import ask, can_ask
 from agentc_compiler.cli.console import echo_json, printable
 from agentc_compiler.cli.progress import Progress
 from agentc_runtime import Agent, AgentError, Decision, ModelMessage, Paused, Result, StreamedRun
-from agentc_runtime.compiled import dump_output
+from agentc_runtime._as_json import dump_output
 
 Ending: TypeAlias = Result[object] | Paused
 

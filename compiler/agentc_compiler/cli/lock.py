@@ -16,7 +16,8 @@ from agentc_compiler.load.files import Files
 from agentc_compiler.load.limits import MAX_FILE_BYTES
 from agentc_compiler.load.lock import LOCK_FILE, Record, Use, lock_text, parse_lock, read_lock
 from agentc_compiler.source import SourceFile
-from agentc_runtime.compiled.mcp import McpError, fingerprint, require_sdk
+from agentc_runtime._tools.mcp.schemas import fingerprint
+from agentc_runtime._tools.mcp.servers import McpError, require_sdk
 
 
 def lock_project(deps: str | None, format_: str, *, check: bool) -> None:

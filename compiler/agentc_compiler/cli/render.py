@@ -12,7 +12,7 @@ from agentc_compiler.cli.arguments import json_argument, piped_prompt, refuse_wr
 from agentc_compiler.cli.console import echo_json
 from agentc_compiler.running.preview import UnfitArgument, preview, request_as_json
 from agentc_runtime import AgentError
-from agentc_runtime.compiled.preview import FirstRequest
+from agentc_runtime._preview import FirstRequest
 
 _MODES = {
     "text": "The answer is plain text.",

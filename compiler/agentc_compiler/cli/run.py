@@ -19,8 +19,8 @@ from agentc_compiler.cli.conversation import Conversation, Ending
 from agentc_compiler.cli.pause_file import PauseFile, claimed, json_object
 from agentc_compiler.running.agents import LoadedAgent
 from agentc_runtime import AgentError, Paused, dump_messages
+from agentc_runtime._as_json import dump_output
 from agentc_runtime._core import json_text
-from agentc_runtime.compiled import dump_output
 
 PAUSED_STATUS = 3
 

@@ -7,8 +7,9 @@ from agentc_compiler.ir.types import JsonObject, Type
 from agentc_compiler.running.agents import LoadedAgent
 from agentc_compiler.running.placeholders import live_fields, missing_values, with_values
 from agentc_runtime import ToolDefinition
-from agentc_runtime.compiled import InvalidValue, parse_deps, parse_input
-from agentc_runtime.compiled.preview import FirstRequest, first_request, without_live_deps
+from agentc_runtime._as_json import parse_deps, parse_input
+from agentc_runtime._core.codec import InvalidValue
+from agentc_runtime._preview import FirstRequest, first_request, without_live_deps
 
 _PROMPT = "<prompt>"
 

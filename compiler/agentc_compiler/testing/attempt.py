@@ -13,8 +13,9 @@ from agentc_compiler.testing.failure import Failure, Unplayable
 from agentc_compiler.testing.stage import Stage
 from agentc_runtime import Agent, ModelError, ModelMessage, Paused, Result, RunContext
 from agentc_runtime._agent import with_effects
-from agentc_runtime.compiled import InvalidValue, parse_deps, parse_input
-from agentc_runtime.compiled.preview import without_live_deps
+from agentc_runtime._as_json import parse_deps, parse_input
+from agentc_runtime._core.codec import InvalidValue
+from agentc_runtime._preview import without_live_deps
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from agentc_compiler.ir.tests import Expectation
 from agentc_compiler.running.agents import LoadedAgent
 from agentc_compiler.testing.failure import Failure
 from agentc_runtime import RunContext
-from agentc_runtime.compiled import Codec, dump_output, filters, finished_calls, run_info
+from agentc_runtime._as_json import dump_output
+from agentc_runtime.compiled import Codec, filters, finished_calls, run_info
 
 _UNTYPED = Codec[Any](JsonValue)
 _LONGEST_VALUE = 2_000

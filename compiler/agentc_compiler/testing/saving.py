@@ -36,8 +36,8 @@ from agentc_runtime import (
     Tool,
     ToolReturnPart,
 )
+from agentc_runtime._as_json import dump_output
 from agentc_runtime._core import json_text
-from agentc_runtime.compiled import dump_output
 
 
 @dataclass(frozen=True, kw_only=True)

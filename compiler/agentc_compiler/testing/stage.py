@@ -27,10 +27,10 @@ from agentc_runtime._capabilities.function_tools import function_tool
 from agentc_runtime._capabilities.loading import Loader
 from agentc_runtime._capabilities.tool_search import ToolSearch
 from agentc_runtime._core import json_text
+from agentc_runtime._core.codec import InvalidValue
 from agentc_runtime._core.effects import Effects
 from agentc_runtime._core.run import Run
 from agentc_runtime._core.state import Waiting
-from agentc_runtime.compiled import InvalidValue
 
 _BUILT_IN: dict[str, Callable[..., object]] = {
     "search_tools": ToolSearch().search_tools,

@@ -9,7 +9,8 @@ from uuid import uuid4
 
 from pydantic import JsonValue
 
-from agentc_runtime._agent import Agent, RunOptions, dump_output, parse_input, with_effects
+from agentc_runtime._agent import Agent, RunOptions, with_effects
+from agentc_runtime._as_json import dump_output, parse_input
 from agentc_runtime._core import json_text
 from agentc_runtime._core.codec import InvalidValue
 from agentc_runtime._core.decisions import verdicts_on

@@ -11,7 +11,7 @@ from agentc_compiler.check.schemas.writer import for_validator
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.diagnostics.wording import closest, listing
 from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
-from agentc_runtime.compiled.exact import Validator, located
+from agentc_runtime._exact import Validator, located
 
 _BOUNDS = (
     *((f"min{what}", f"max{what}") for what in ("imum", "Length", "Items", "Properties", "Contains")),

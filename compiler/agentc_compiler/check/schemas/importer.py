@@ -16,7 +16,7 @@ from agentc_compiler.check.schemas.writer import for_model, for_validator
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.ir.types import JsonObject, Named, Type
 from agentc_compiler.nodes import Mapping, Node
-from agentc_runtime.compiled.exact import compile_schema
+from agentc_runtime._exact import compile_schema
 
 
 @dataclass(frozen=True)

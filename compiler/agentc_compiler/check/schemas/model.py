@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from agentc_compiler.check.schemas.keywords import BY_TYPE, NOTES, SAME_VALUE, TYPES
 from agentc_compiler.ir.types import JsonObject
 from agentc_compiler.nodes import Node
-from agentc_runtime.compiled.exact import NO_FRACTION
+from agentc_runtime._exact import NO_FRACTION
 
 Kinds = frozenset[str]
 """Types of values. Here "number" means those that are not integers, so that the kinds do not overlap."""

@@ -8,7 +8,7 @@ from agentc_compiler.check.schemas.model import Schema
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.diagnostics.wording import closest
 from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
-from agentc_runtime.compiled.exact import NO_FRACTION
+from agentc_runtime._exact import NO_FRACTION
 
 MAX_DEPTH = 40
 MAX_SCHEMAS = 50_000

@@ -12,7 +12,7 @@ from agentc_compiler.check.schemas.keywords import COUNTS, FLAG_NOTES, NUMBERS, 
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.diagnostics.wording import suggestion
 from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
-from agentc_runtime.compiled.exact import compile_schema, matcher
+from agentc_runtime._exact import compile_schema, matcher
 
 
 def plain_value(keyword: str, node: Node) -> JsonValue:

@@ -3,7 +3,7 @@
 from pydantic import JsonValue
 
 from agentc_compiler.ir.types import JsonObject
-from agentc_runtime.compiled.exact import Validator, located
+from agentc_runtime._exact import Validator, located
 
 
 def mismatch(schema: JsonObject, value: JsonValue) -> str | None:

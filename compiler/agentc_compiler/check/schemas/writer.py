@@ -9,7 +9,7 @@ from agentc_compiler.check.schemas.keywords import NOTES
 from agentc_compiler.check.schemas.model import Schema
 from agentc_compiler.ir.types import JsonObject
 from agentc_compiler.names import class_name, free_name
-from agentc_runtime.compiled.exact import NO_FRACTION
+from agentc_runtime._exact import NO_FRACTION
 
 
 def for_model(root: Schema) -> JsonObject:

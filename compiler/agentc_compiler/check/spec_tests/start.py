@@ -13,7 +13,7 @@ from agentc_compiler.ir.types import NULL, SECRET, UNKNOWN, Field, ObjectDefinit
 from agentc_compiler.load.codes import INVALID_VALUE, MISSING_KEY
 from agentc_compiler.load.test_spec import TestSpec
 from agentc_compiler.nodes import Mapping, Scalar
-from agentc_runtime.compiled.exact import Validator
+from agentc_runtime._exact import Validator
 
 
 def checked_input(name: Scalar, spec: TestSpec, agent: CheckedAgent, values: Values, report: Report) -> str:

@@ -27,7 +27,7 @@ from agentc_compiler.load.codes import MISSING_FILE
 from agentc_compiler.load.files import Files
 from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
 from agentc_compiler.source import Span
-from agentc_runtime.compiled.exact import Validator, located
+from agentc_runtime._exact import Validator, located
 
 _JSON_FRACTION = re.compile(r"-?(0|[1-9][0-9]*)\.[0-9]+")
 _ANY_FILE = "https://example.com/file.png"

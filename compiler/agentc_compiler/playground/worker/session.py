@@ -11,8 +11,9 @@ from agentc_compiler.playground.refusal import Refusal
 from agentc_compiler.playground.worker.timeline import entry
 from agentc_compiler.running.agents import BuiltProject, LoadedAgent, NotRunnable
 from agentc_runtime import Approve, Decision, Deny, Paused, Result, Return, StreamedRun, Usage
+from agentc_runtime._as_json import dump_output, parse_deps, parse_input
 from agentc_runtime._core import json_text
-from agentc_runtime.compiled import InvalidValue, dump_output, parse_deps, parse_input
+from agentc_runtime._core.codec import InvalidValue
 
 
 class Session:

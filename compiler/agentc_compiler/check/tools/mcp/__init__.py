@@ -17,7 +17,7 @@ from agentc_compiler.load.toolset_spec import ToolsetSpec
 from agentc_compiler.names import class_name
 from agentc_compiler.nodes import Mapping, Node, Scalar
 from agentc_compiler.source import Span
-from agentc_runtime.compiled.mcp import fingerprint
+from agentc_runtime._tools.mcp.schemas import fingerprint
 
 
 def mcp_offer(key: Scalar, spec: ToolsetSpec, signatures: Signatures) -> Offer | None:

@@ -16,8 +16,6 @@ from agentc_runtime._core.hooks import Mount
 from agentc_runtime._core.messages import SystemPromptPart, UserPromptPart
 from agentc_runtime._core.model import ModelSettings, OutputMode, ToolDefinition
 
-__all__ = ["FirstRequest", "first_request", "without_live_deps"]
-
 
 @dataclass(frozen=True, kw_only=True)
 class FirstRequest:
