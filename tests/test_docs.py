@@ -51,6 +51,22 @@ def snippets(page, language):
     return [block for block in blocks(page) if block.language == language and not block.path]
 
 
+def prose(page):
+    return FENCED.sub("", read(page))
+
+
+def links(page):
+    """The file and the anchor of each link that stays in the repository."""
+    for path, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", re.sub(r"`.*?`", "", prose(page))):
+        yield (ROOT / page).parent / path if path else ROOT / page, anchor
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def lock_if_needed(page, scratch):
     if page == "docs/mcp.md":
         with over_http() as tracker:
@@ -93,11 +109,18 @@ def test_a_fragment_builds(page, fragment, scratch):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_every_fence_is_understood_and_every_link_leads_somewhere(page):
-    prose = FENCED.sub("", read(page))
-    assert not re.findall(r"^ *```.*", prose, re.M)
-    targets = re.findall(r"\]\(([^):#]+)(?:#[^)]*)?\)", re.sub(r"`.*?`", "", prose))
-    assert [target for target in targets if not ((ROOT / page).parent / target).exists()] == []
+def test_every_fence_is_understood(page):
+    assert not re.findall(r"^ *```.*", prose(page), re.M)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_leads_to_a_file(page):
+    assert [target for target, _ in links(page) if not target.exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_anchor_leads_to_a_heading(page):
+    assert [f"{target}#{anchor}" for target, anchor in links(page) if anchor and anchor not in anchors(target)] == []
 
 
 def test_the_readme_lists_every_page():
