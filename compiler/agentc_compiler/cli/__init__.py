@@ -235,7 +235,11 @@ def _serve(names: tuple[str, ...], **options: Any) -> None:
 @click.argument("name")
 @click.argument("source", metavar="IN", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
-    "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A .jsonl or .csv file."
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A .jsonl, .csv or .tsv file.",
 )
 @click.option("--concurrency", metavar="N", type=click.IntRange(1, 1000), default=8, help="Rows at once; 8 by default.")
 @_deps

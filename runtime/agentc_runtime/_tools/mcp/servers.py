@@ -49,4 +49,4 @@ def require_sdk() -> None:
     try:
         import_module("agentc_runtime._tools.mcp.connection")
     except ImportError:
-        raise McpError("MCP needs its SDK, version 2.4 or later: pip install 'agentc-compiler[mcp]'") from None
+        raise McpError("MCP needs its SDK, version 2.4 or later: pip install '/path/to/agentc[mcp]'") from None
