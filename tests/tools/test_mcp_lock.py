@@ -231,4 +231,4 @@ def test_a_missing_sdk_gets_one_line(scratch, server, monkeypatch):
         result = scratch.agentc(*command)
         [line] = result.output.splitlines()
         assert result.exit_code == 1
-        assert "pip install 'agentc-compiler[mcp]'" in line
+        assert "pip install '/path/to/agentc[mcp]'" in line
