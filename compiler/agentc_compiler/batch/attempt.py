@@ -1,6 +1,5 @@
 """One row's run, with each finished request and tool call in the journal."""
 
-import re
 import sqlite3
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -10,17 +9,15 @@ from agentc_compiler.batch.journal import Journal, StartedRun
 from agentc_compiler.batch.rows import BatchError, Outcome, Row
 from agentc_compiler.ir.types import JsonObject
 from agentc_compiler.running.agents import LoadedAgent
-from agentc_runtime import AgentError, ModelError, ModelHTTPError, Paused
+from agentc_runtime import AgentError, Paused
 from agentc_runtime._agent import with_effects
 from agentc_runtime._core import json_text
+from agentc_runtime._core.errors import _model_error_behind
 from agentc_runtime._replay import Replay
 from agentc_runtime.compiled import InvalidValue, dump_output, parse_deps, parse_input, takes_input
 
 SavePause: TypeAlias = Callable[[Row, Paused, JsonObject], str]
 """Keeps a pause with its deps, and says in which file."""
-
-_SETUP_STATUSES = (401, 402, 404)
-_SETUP_WORDS = re.compile("API key|cannot be reached|is not trusted|a valid http://")
 
 
 @dataclass(frozen=True)
@@ -57,9 +54,9 @@ async def attempt(job: Job, row: Row, number: int, run: StartedRun, journal: Jou
         ending = await with_effects(agent, replay).run(prompt, deps=deps, model=job.model)
         replay.finish()
     except AgentError as error:
-        if _is_setup(error):
+        if (unanswered := _model_error_behind(error)) and unanswered._is_setup:
             raise BatchError(str(error)) from None
-        return Outcome(error=str(error), usage=error.usage, got_no_reply=isinstance(error, ModelError))
+        return Outcome(error=str(error), usage=error.usage, got_no_reply=unanswered is not None)
     finally:
         if unstored:  # The run may have taken it for a tool's failure.
             raise unstored[0]
@@ -85,9 +82,3 @@ def _parsed(what: str, parse: Callable[[], object]) -> object:
         raise ValueError(f"Invalid {what}: {error}") from None
     except RecursionError:
         raise ValueError(f"Invalid {what}: it is nested too deeply") from None
-
-
-def _is_setup(error: AgentError) -> bool:
-    if isinstance(error, ModelHTTPError):
-        return error.status in _SETUP_STATUSES
-    return isinstance(error, ModelError) and bool(_SETUP_WORDS.search(str(error)))

@@ -28,6 +28,9 @@ class AgentError(Exception):
 class ModelError(AgentError):
     """No usable reply came from the provider."""
 
+    _is_setup = False
+    """Whether the key, the account or the address is at fault, so that any other request would fail too."""
+
 
 class ModelHTTPError(ModelError):
     """The provider answered with an error status."""
@@ -36,6 +39,7 @@ class ModelHTTPError(ModelError):
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
         self.status = status
+        self._is_setup = status in (401, 402, 404)
 
 
 class UnexpectedModelBehavior(AgentError):
@@ -68,6 +72,19 @@ class ToolFailed(Exception):
     def __init__(self, message: str) -> None:
         super().__init__(message)
         self.message = _sendable(message)
+
+
+def _setup_error(message: str) -> ModelError:
+    error = ModelError(message)
+    error._is_setup = True
+    return error
+
+
+def _model_error_behind(error: BaseException | None) -> ModelError | None:
+    """A sub-agent's reaches its caller as the cause of a `ToolError`."""
+    while isinstance(error, ToolError):
+        error = error.__cause__
+    return error if isinstance(error, ModelError) else None
 
 
 def _sendable(message: object) -> str:

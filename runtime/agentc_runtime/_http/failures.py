@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 import httpx
 from pydantic import JsonValue
 
-from agentc_runtime._core.errors import ModelError, ModelHTTPError
+from agentc_runtime._core.errors import ModelError, ModelHTTPError, _setup_error
 from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text, parse
 from agentc_runtime._http.endpoint import Endpoint
 
 _BILLING_CODES = {"insufficient_quota", "billing_hard_limit_reached", "billing_not_active", "billing_error"}
 _TRANSIENT_CODES = {"server_error", "api_error", "overloaded_error", "rate_limit_error", "rate_limit_exceeded"}
+_NO_CONNECTION = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 
 
 @dataclass(eq=False, repr=False)
@@ -33,6 +34,8 @@ class Failure(Exception):
             message += f": {detail}"
         if self.advice:
             message = f"{message.removesuffix('.')}. {self.advice}"
+        if isinstance(self.__context__, _NO_CONNECTION):
+            return _setup_error(message)
         return ModelError(message) if self.status is None else ModelHTTPError(message, self.status)
 
 

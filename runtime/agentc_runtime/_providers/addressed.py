@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 import httpx
 
 from agentc_runtime._catalog import PROVIDERS, facts_for
-from agentc_runtime._core.errors import ModelError
+from agentc_runtime._core.errors import _setup_error
 from agentc_runtime._core.model import Model, OutputMode
 from agentc_runtime._http.endpoint import Endpoint
 
@@ -70,11 +70,11 @@ class AddressedModel(Model):
     def _new_endpoint(self, address: str, key: str) -> Endpoint:
         url = self._valid_url(address)
         if url is None:
-            raise ModelError(f"{self.id}: set {self._address_source} to a valid http:// or https:// address.")
+            raise _setup_error(f"{self.id}: set {self._address_source} to a valid http:// or https:// address.")
         if not key and self._needs_key(url):
-            raise ModelError(f"{self.id} needs an API key. Set {self._key_source()}.")
+            raise _setup_error(f"{self.id} needs an API key. Set {self._key_source()}.")
         if not (key.isascii() and key.isprintable()):
-            raise ModelError(f"{self.id}: the API key has characters that no key has. Check {self._key_source()}.")
+            raise _setup_error(f"{self.id}: the API key has characters that no key has. Check {self._key_source()}.")
         base_path = url.raw_path.decode().partition("?")[0].rstrip("/")
         return Endpoint(
             url,
