@@ -18,7 +18,8 @@ class Fields:
         self.input = {field.name: field for field in _input_fields(agent)}
         self.deps = {field.name: field for field in agent.deps_definition.fields}
         self.secret = {name for name, field in self.deps.items() if SECRET in reachable([field.type], agent.types)}
-        steering = (name for tool in agent.all_tools for name in host_deps(tool.implementation))
+        read = {name for tool in agent.all_tools for name in host_deps(tool.implementation)}
+        steering = (name for name, field in self.deps.items() if read & {field.python_name, "*"})
         self.reserved = {
             **dict.fromkeys(steering, "chooses where a tool's requests go"),
             **{name: f"comes from {field.env}" for name, field in self.deps.items() if field.env},

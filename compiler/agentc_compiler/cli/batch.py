@@ -6,10 +6,11 @@ from pathlib import Path
 import click
 
 from agentc_compiler.batch.attempt import Job
+from agentc_compiler.batch.callees import check_callees
 from agentc_compiler.batch.journal import Totals
 from agentc_compiler.batch.plan import Batch, prepared
 from agentc_compiler.batch.rows import BatchError, Row
-from agentc_compiler.cli.agents import load_agent
+from agentc_compiler.cli.agents import load_agent, load_agents
 from agentc_compiler.cli.choices import object_argument
 from agentc_compiler.cli.console import printable
 from agentc_compiler.cli.pause_file import PauseFile
@@ -25,6 +26,10 @@ def run_batch(
     name: str, source: Path, output: Path, concurrency: int, deps: str | None, model: str | None, *, retry_failed: bool
 ) -> None:
     loaded = load_agent(name)
+    try:
+        check_callees([loaded], load_agents)
+    except ValueError as error:
+        raise click.ClickException(_one_line(str(error))) from None
 
     def save_pause(row: Row, paused: Paused, all_deps: JsonObject) -> str:
         path = output.with_name(f"{output.name}.paused") / f"line-{row.line}-{paused.run_id[:8]}.paused.json"

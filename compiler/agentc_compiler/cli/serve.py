@@ -14,6 +14,7 @@ import click
 import uvicorn
 from starlette.types import Message, Receive, Scope, Send
 
+from agentc_compiler.batch.callees import check_callees
 from agentc_compiler.cli.agents import load_agents
 from agentc_compiler.cli.choices import object_argument
 from agentc_compiler.cli.console import echo_json, printable
@@ -56,13 +57,14 @@ def serve(names: Sequence[str], options: Options) -> None:
     for wanted, module, extra in ((options.database, "dbos", "durable"), (options.mcp, "mcp", "mcp")):
         if wanted and not find_spec(module):
             raise click.ClickException(f"This needs the '{extra}' extra: pip install '/path/to/agentc[{extra}]'")
-    agents = [loaded.agent for loaded in load_agents(names)]
+    agents = load_agents(names)
     if not agents:
         raise click.ClickException("There is no agent to serve. Add a spec.")
     database = options.database or (find_project().root / "agentc-runs.sqlite" if find_spec("dbos") else None)
     try:
+        check_callees(agents, load_agents)
         app = create_app(
-            agents,
+            [loaded.agent for loaded in agents],
             deps=deps,
             model=options.model,
             database=database,
