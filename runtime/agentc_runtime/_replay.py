@@ -9,14 +9,26 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
+from hashlib import sha256
 from typing import Any, TypeAlias
+from uuid import UUID, uuid5
 
 from pydantic import BaseModel, JsonValue, TypeAdapter
 
 from agentc_runtime._core.capability import ModelCall
 from agentc_runtime._core.context import RunContext
 from agentc_runtime._core.effects import Effects
-from agentc_runtime._core.errors import AgentError, ModelError, ModelRetry, ToolFailed
+from agentc_runtime._core.errors import (
+    AgentError,
+    ModelError,
+    ModelHTTPError,
+    ModelRetry,
+    ToolError,
+    ToolFailed,
+    _model_error_behind,
+    _sendable,
+)
+from agentc_runtime._core.history import dump_messages
 from agentc_runtime._core.messages import CompactionPart, ModelResponse, UserPromptPart
 from agentc_runtime._core.run import Run
 from agentc_runtime._core.state import Waiting
@@ -27,6 +39,8 @@ Store: TypeAlias = Callable[[str, Callable[[], Awaitable[str]]], Awaitable[str]]
 """Awaits the work, keeps its text under the name, and returns it."""
 
 _VERSION = 1
+_ASIDE = ":aside"
+"""Ends the name of a step that a replay may pass over."""
 _IS_INSIDE_A_TOOL = ContextVar("is_inside_a_tool", default=False)
 _DIVERGED = (
     "The run was interrupted, and its agent has changed so that the finished steps no longer fit. "
@@ -44,6 +58,9 @@ class _Step:
     result: JsonValue = None
     retry: str | None = None
     failure: str | None = None
+    error: str | None = None
+    """Of a broken tool, or of a request that got no reply. A hook may have let the run go on."""
+    status: int | None = None
     reveals: list[str] = field(default_factory=list)
     queued: list[UserPromptPart | CompactionPart] = field(default_factory=list)
 
@@ -55,7 +72,7 @@ class _Stored:
 
 
 class _Interrupted(BaseException):
-    """Carries an error past a store that would keep it. A step that ends a run or reaches no model is not finished."""
+    """Carries an error past a store that would keep it. A step that reaches no model is not finished."""
 
     def __init__(self, error: Exception) -> None:
         self.error = error
@@ -68,15 +85,21 @@ class Replay(Effects):
         self._store = step
         self._left: dict[str, dict[int, dict[str, str]]] = {}
         """The stored steps that have not come up again, by run, by the number of the request, and by name."""
-        for name, text in recorded.items():
+        self._aside = {name: text for name, text in recorded.items() if name.endswith(_ASIDE)}
+        for name in recorded.keys() - self._aside.keys():
             run, number, _ = name.split(":", 2)
-            self._left.setdefault(run, {}).setdefault(int(number), {})[name] = text
+            self._left.setdefault(run, {}).setdefault(int(number), {})[name] = recorded[name]
+        self._unanswered: dict[str, tuple[str, ModelError]] = {}
+        """By run, the request that has just failed."""
+        self._tries: dict[str, int] = {}
+        """By idempotency key, how often a hook has run the call."""
         self._counts = Counter[str]()
         self._failed_models = Counter[str]()
 
     def begin(self, run: Run[Any, Any], caller: RunContext[Any] | None) -> None:
         if (state := run.state).step == 0:
-            run_id = caller.idempotency_key.replace("-", "") if caller else self._run_id
+            key = caller and caller.idempotency_key
+            run_id = uuid5(UUID(key), str(self._tries.get(key))).hex if key else self._run_id
             state.conversation_id = run_id if state.conversation_id == state.run_id else state.conversation_id
             state.run_id, state.today = run_id, self._today
 
@@ -90,8 +113,14 @@ class Replay(Effects):
     ) -> ModelResponse:
         if _IS_INSIDE_A_TOOL.get():
             return await send()
+        if run.state.open_calls:
+            return await self._request_aside(run, call, send)
         kind = f"{run.state.run_id}:{run.state.step}:request"
         name = f"{kind}:{self._counts[kind]}"
+        await self._go_on(run, name)
+        if failed := _read(self._aside.get(name + _ASIDE)):
+            message = failed.error or ""
+            raise ModelError(message) if failed.status is None else ModelHTTPError(message, failed.status)
 
         async def work() -> _Step:
             return _Step(response=await send(), model=call.model.id, failed_models=self._failed_models[name])
@@ -102,12 +131,38 @@ class Replay(Effects):
             if step and step.model != call.model.id and self._failed_models[name] < step.failed_models:
                 raise ModelError(f"{call.model.id} gave no reply before the run was interrupted.")
             step = self._taken(run, name, step) if step else await self._new(name, work)
-        except ModelError:  # The next model's reply takes this name.
+        except ModelError as error:  # The next model's reply takes this name.
+            self._unanswered[run.state.run_id] = name, error
             self._counts[kind] -= 1
             self._failed_models[name] += 1
             raise
         assert step.response
         return step.response
+
+    async def _request_aside(
+        self, run: Run[Any, Any], call: ModelCall, send: Callable[[], Awaitable[ModelResponse]]
+    ) -> ModelResponse:
+        """The hooks of concurrent calls ask in no fixed order, so a reply is found by its question."""
+        question = f"{call.model.id} {call.parameters.instructions} {dump_messages(call.messages)}"
+        kind = f"{run.state.run_id}:{run.state.step}:{sha256(question.encode(errors='replace')).hexdigest()}"
+        self._counts[kind] += 1
+        name = f"{kind}:{self._counts[kind]}{_ASIDE}"
+
+        async def work() -> _Step:
+            return _Step(response=await send())
+
+        step = _read(self._aside.pop(name, None)) or await self._new(name, work)
+        assert step.response
+        return step.response
+
+    async def _go_on(self, run: Run[Any, Any], following: str) -> None:
+        """A failed request is stored only once the run goes past it. Until then it may be tried again."""
+        if (unanswered := self._unanswered.pop(run.state.run_id, None)) and unanswered[0] != following:
+            name, error = unanswered
+            status = error.status if isinstance(error, ModelHTTPError) else None
+            await self._new(
+                name + _ASIDE, _giving(_Step(error=_sendable(run.secrets.hidden(str(error))), status=status))
+            )
 
     async def execute(
         self,
@@ -120,6 +175,9 @@ class Replay(Effects):
         kind = f"{ctx.run_id}:{ctx.step}:{tool.name}:{ctx.idempotency_key}"
         self._counts[kind] += 1  # A hook may run a call more than once.
         name = f"{kind}:{self._counts[kind]}"
+        self._tries[ctx.idempotency_key] = self._counts[kind]
+        await self._go_on(run, name)
+        raised: list[ToolError] = []
         if step := self._stored(run, name, may_be_absent=tool.run.callee() is not None):
             self._taken(run, name, step)
             run.revealing.setdefault(ctx.tool_call_id or "", []).extend(step.reveals)
@@ -130,7 +188,9 @@ class Replay(Effects):
             except ModelRetry as retry:  # A time-out, which a replay would not meet again.
                 step = await self._new(name, _giving(_Step(retry=retry.message)))
         else:
-            step = await self._new(name, lambda: _executed(ctx, execute))
+            step = await self._new(name, lambda: _executed(ctx, execute, raised))
+        if step.error is not None:
+            raise raised[0] if raised else ToolError(step.error)
         if step.retry is not None:
             raise ModelRetry(step.retry)
         if step.failure is not None:
@@ -143,7 +203,7 @@ class Replay(Effects):
         text = left.get(now, {}).get(name)
         if left and (min(left) < now or (text is None and not may_be_absent and max(left) > now)):
             raise AgentError(_DIVERGED)
-        return None if text is None else read_stored(text, _adapter(), what="step", key="step", version=_VERSION).step
+        return _read(text)
 
     def _taken(self, run: Run[Any, Any], name: str, step: _Step) -> _Step:
         left = self._left[run.state.run_id]
@@ -166,7 +226,9 @@ class Replay(Effects):
         raise error
 
 
-async def _executed(ctx: RunContext[Any], execute: Callable[[], Awaitable[JsonValue | Waiting]]) -> _Step:
+async def _executed(
+    ctx: RunContext[Any], execute: Callable[[], Awaitable[JsonValue | Waiting]], raised: list[ToolError]
+) -> _Step:
     run, step = ctx._run, _Step()
     queued, token = len(run.state.queued), _IS_INSIDE_A_TOOL.set(True)
     try:
@@ -177,10 +239,19 @@ async def _executed(ctx: RunContext[Any], execute: Callable[[], Awaitable[JsonVa
         step.retry = retry.message
     except ToolFailed as failure:
         step.failure = failure.message
+    except ToolError as error:
+        if _model_error_behind(error):
+            raise
+        step.error = _sendable(error)
+        raised.append(error)  # With its cause, which cannot be stored.
     finally:
         _IS_INSIDE_A_TOOL.reset(token)
     step.reveals, step.queued = run.revealing.get(ctx.tool_call_id or "", []), run.state.queued[queued:]
     return step
+
+
+def _read(text: str | None) -> _Step | None:
+    return None if text is None else read_stored(text, _adapter(), what="step", key="step", version=_VERSION).step
 
 
 def _giving(step: _Step) -> Callable[[], Awaitable[_Step]]:
