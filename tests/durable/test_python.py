@@ -1,12 +1,13 @@
 """`DurableRuns`."""
 
 import asyncio
+from decimal import Decimal
 
 import pytest
 
-from agentc_runtime import Approve, Deny
+from agentc_runtime import Approve, Deny, Return
 from agentc_runtime.durable import DurableRuns, NotWaiting, UnknownRun
-from support.model_server import refusing_url
+from support.model_server import ModelServer, chat_reply, refusing_url, tool_call
 from support.refund_world import SPEC, TOKEN, World, database_url
 
 ADA = {"customer": "Ada"}
@@ -118,3 +119,45 @@ def test_a_database_that_cannot_be_used_is_refused_without_its_password(scratch)
         asyncio.run(enter(scratch.write("notes.txt", "Not a database. " * 100)))
     with pytest.raises(ValueError, match="path of a SQLite file"):
         asyncio.run(enter("mysql://ada@localhost/runs"))
+
+
+ODD_TOOLS = """
+import asyncio
+
+async def odd(how):
+    if how == "raise":
+        raise OSError("No file \\udcff\\0.")
+    await asyncio.sleep(3600 * (how == "hang"))
+    return "a\\0b"
+"""
+ODD = """
+retries: 20
+tools:
+  odd: {description: Odd., params: {how: string}, python: "odd:odd", timeout: 0.2s}
+  outside: {description: Outside., returns: decimal, external: true}
+"""
+
+
+def test_odd_text_time_outs_and_many_pauses_are_stored(scratch, database, monkeypatch):
+    scratch.write("odd.py", ODD_TOOLS)
+    agent, digits = scratch.agent(ODD).agent, "0.12345678901234567890123"
+    calls = [("odd", {"how": "nul"}), ("odd", {"how": "hang"}), *[("outside", {})] * 11, ("odd", {"how": "raise"})]
+
+    def model(request):
+        step = sum(message["role"] == "assistant" for message in request.json["messages"])
+        return chat_reply(tool_calls=[tool_call(*calls[step])])
+
+    async def main():
+        async with DurableRuns([agent], database=database) as runs:
+            run_id = await runs.start(agent, "a\0")
+            while (run := await runs.wait(run_id)).status == "paused":
+                await runs.decide(run_id, {run.pending[0].tool_call_id: Return(Decimal(digits))})
+            return run
+
+    with ModelServer(default=model) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+        run = asyncio.run(main())
+    assert (run.error_type, run.error) == ("ToolError", "Tool 'odd' failed: OSError: No file \\udcff\0.")
+    results = [message["content"] for message in server.requests[-1].json["messages"] if message["role"] == "tool"]
+    assert (results[0], "timed out" in results[1], results[2:]) == ("a\0b", True, [digits] * 11)
+    assert len(server.requests) == len(calls)

@@ -13,7 +13,7 @@ from agentc_runtime._agent import Agent, RunOptions, dump_output, parse_input, w
 from agentc_runtime._core import json_text
 from agentc_runtime._core.codec import InvalidValue
 from agentc_runtime._core.decisions import verdicts_on
-from agentc_runtime._core.errors import AgentError
+from agentc_runtime._core.errors import AgentError, _sendable
 from agentc_runtime._core.executor import AgentRun, Result
 from agentc_runtime._core.history import dump_messages, load_messages
 from agentc_runtime._core.messages import ModelMessage
@@ -106,7 +106,7 @@ class Hosted:
             return replace(before, status="completed", output=dump_output(self.agent, ending.output))
         if not isinstance(ending, AgentError):
             _log.error("Run %s of %s failed.", before.id, self.name, exc_info=ending)
-        message = str(ending) if isinstance(ending, AgentError) else "The server's log says why this run failed."
+        message = _sendable(ending) if isinstance(ending, AgentError) else "The server's log says why this run failed."
         return replace(before, status="failed", error_type=type(ending).__name__, error=message)
 
     def _prompt(self, order: Order) -> object:
