@@ -10,6 +10,7 @@ from contextlib import suppress
 from contextvars import Context
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,7 +23,7 @@ from agentc_runtime._replay import Replay
 from agentc_runtime._runs.hosted import Hosted
 from agentc_runtime._runs.presence import Alone, AmongOthers, Presence
 from agentc_runtime._runs.records import Leg, Order, RunRecord, dumped, loaded_order, loaded_record
-from agentc_runtime._runs.runs import MOST_QUEUED, Runs
+from agentc_runtime._runs.runs import MOST_QUEUED, Runs, Unreachable
 
 T = TypeVar("T")
 
@@ -31,6 +32,7 @@ _NAME = "agentc"
 _FORMAT = "agentc-runs-1"
 _LEG, _QUEUE = "agentc-leg", "agentc-runs"
 _ROLL_CALL = 2.0
+_LEGS_AT_ONCE = 10
 
 _log = logging.getLogger("agentc")
 
@@ -46,7 +48,7 @@ class DatabaseRuns(Runs):
         is_file = self._url.get_backend_name() == "sqlite"
         self._presence: Presence = Alone(Path(self._url.database or "")) if is_file else AmongOthers(self._url)
         self._working: set[asyncio.Task[Any]] = set()
-        self._is_healthy = True
+        self._outage = asyncio.Event()
 
     async def open(self) -> None:
         """Raises `OSError` if the database cannot be used."""
@@ -63,7 +65,11 @@ class DatabaseRuns(Runs):
                 reason = str(getattr(error, "orig", error)).partition("\n")[0]
                 raise OSError(f"The database of runs cannot be opened: {reason}") from None
             raise
-        self._roll_calls = asyncio.create_task(self._take_over_from_the_dead())
+        self._outage = asyncio.Event()
+        self._watches = [
+            asyncio.create_task(self._stay_present()),
+            asyncio.create_task(self._take_over_from_the_dead()),
+        ]
 
     def _launch(self) -> None:
         """On the event loop's thread, which DBOS then runs the legs on."""
@@ -86,8 +92,9 @@ class DatabaseRuns(Runs):
         DBOS.launch()
 
     async def close(self, drain: float) -> None:
-        self._roll_calls.cancel()
-        await asyncio.wait([self._roll_calls])
+        for watch in self._watches:
+            watch.cancel()
+        await asyncio.wait(self._watches)
         await self._shut_down(ceil(drain) if self._working else 0)
 
     async def _shut_down(self, drain: int) -> None:
@@ -104,7 +111,23 @@ class DatabaseRuns(Runs):
         DatabaseRuns._is_any_open = False
 
     async def is_healthy(self) -> bool:
-        return self._is_healthy
+        return not self._outage.is_set()
+
+    async def _reached(self, function: Callable[..., T], *args: object, **kwargs: object) -> T:
+        """DBOS would wait out an outage, with a thread for each caller."""
+        if self._outage.is_set():
+            raise Unreachable
+        answer, outage = _outside(function, *args, **kwargs), asyncio.create_task(self._outage.wait())
+        either: list[asyncio.Future[Any]] = [answer, outage]
+        try:
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if answer.done():
+                with suppress(sqlalchemy.exc.OperationalError):
+                    return answer.result()
+            raise Unreachable
+        finally:
+            answer.cancel()
+            outage.cancel()
 
     async def _work(self, order: Order) -> RunRecord:
         task, workflow = asyncio.current_task(), DBOS.workflow_id
@@ -132,26 +155,37 @@ class DatabaseRuns(Runs):
             DBOS.wake_queue(_QUEUE)
 
         try:
-            await _outside(enqueue)
+            await self._reached(enqueue)
         except errors.DBOSWorkflowIDInUseError:
             return False
         return True
 
     async def _last(self, run_id: str) -> Leg | None:
-        return await _outside(_last_leg, run_id)
+        return await self._reached(_last_leg, run_id)
 
     async def _stop(self, leg: Leg) -> None:
-        await _outside(DBOS.cancel_workflow, _workflow(leg.record.id, leg.number))
+        await self._reached(DBOS.cancel_workflow, _workflow(leg.record.id, leg.number))
 
     async def _is_full(self) -> bool:
-        beyond = await _outside(
+        beyond = await self._reached(
             DBOS.list_queued_workflows, queue_name=_QUEUE, offset=MOST_QUEUED - 1, limit=1, load_input=False
         )
         return bool(beyond)
 
+    async def _stay_present(self) -> None:
+        """Apart from the roll call, which DBOS holds up during an outage."""
+        while True:
+            await asyncio.sleep(_ROLL_CALL)
+            try:
+                await _outside(self._presence.claim)
+                self._outage.clear()
+            except sqlalchemy.exc.SQLAlchemyError as error:
+                if not self._outage.is_set():
+                    _log.warning("The database of runs cannot be reached: %s", type(error).__name__)
+                self._outage.set()
+
     async def _take_over_from_the_dead(self) -> None:
         def call_the_roll() -> None:
-            self._presence.claim()
             under_way = DBOS.list_workflows(status="PENDING", name=_LEG, load_input=False, load_output=False)
             workers = {leg.executor_id for leg in under_way if leg.executor_id}
             if gone := [worker for worker in workers if self._presence.is_gone(worker)]:
@@ -160,10 +194,8 @@ class DatabaseRuns(Runs):
         while True:
             try:
                 await _outside(call_the_roll)
-                self._is_healthy = True
             except (sqlalchemy.exc.SQLAlchemyError, errors.DBOSException) as error:
-                _log.warning("The database of runs cannot be reached: %s", type(error).__name__)
-                self._is_healthy = False
+                _log.warning("The runs of dead workers cannot be taken over: %s", type(error).__name__)
             await asyncio.sleep(_ROLL_CALL)
 
 
@@ -180,14 +212,19 @@ async def _step(name: str, work: Callable[[], Awaitable[str]]) -> str:
 
 
 def _last_leg(run_id: str) -> Leg | None:
-    """By exact ids, which the database has an index for."""
-    number, found = -1, None
-    while later := DBOS.list_workflows(workflow_ids=[_workflow(run_id, number + 1)]):
-        number, found = number + 1, later[0]
-    if found is None or found.input is None:
+    """By exact ids, which the database has an index for. Each leg holds the history, so only the last is loaded."""
+    number = -1
+    for first in count(0, _LEGS_AT_ONCE):
+        numbers = {_workflow(run_id, each): each for each in range(first, first + _LEGS_AT_ONCE)}
+        legs = DBOS.list_workflows(workflow_ids=[*numbers], load_input=False, load_output=False)
+        number = max((numbers[leg.workflow_id] for leg in legs), default=number)
+        if len(legs) < _LEGS_AT_ONCE:
+            break
+    found = DBOS.list_workflows(workflow_ids=[_workflow(run_id, number)])
+    if not found or found[0].input is None:
         return None
-    order = loaded_order(found.input["args"][0])
-    return Leg(number, order, _record(found, order.before))
+    order = loaded_order(found[0].input["args"][0])
+    return Leg(number, order, _record(found[0], order.before))
 
 
 def _record(leg: WorkflowStatus, before: RunRecord) -> RunRecord:
@@ -211,7 +248,7 @@ def _workflow(run_id: str, number: int) -> str:
     return f"{run_id}-{number}"
 
 
-def _outside(function: Callable[..., T], *args: object, **kwargs: object) -> Awaitable[T]:
+def _outside(function: Callable[..., T], *args: object, **kwargs: object) -> asyncio.Future[T]:
     """Off the event loop, and outside any workflow, of which DBOS would make the call a step."""
     return asyncio.get_running_loop().run_in_executor(None, Context().run, partial(function, *args, **kwargs))
 

@@ -2,15 +2,20 @@
 
 import hashlib
 import sqlite3
+import time
 from abc import ABC, abstractmethod
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+from threading import RLock
 from uuid import uuid4
 
 import sqlalchemy
 
 # A machine that vanishes closes no connection, so the server has to find that out by asking.
 _NOTICE_SILENCE = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
+# The same for a server that vanishes.
+_CONNECTING = {"connect_timeout": 10, "tcp_user_timeout": 10_000}
+_TIME_TO_RETURN = 6.0
 
 
 class Presence(ABC):
@@ -66,30 +71,43 @@ class AmongOthers(Presence):
             url.set(drivername="postgresql+psycopg"),
             poolclass=sqlalchemy.NullPool,
             isolation_level="AUTOCOMMIT",
-            connect_args={"connect_timeout": 10},
+            connect_args=_CONNECTING,
         )
         self._connection: sqlalchemy.Connection | None = None
+        self._turn = RLock()
+        self._has_claimed = False
+        self._patient_until = 0.0
+        """After an outage the others have lost their locks too, and need time to take them again."""
 
     def claim(self) -> None:
-        if self._connection and not self._connection.invalidated:
-            self._connection.exec_driver_sql("SELECT 1")
-            return
-        self.release()
-        self._connection = self._engine.connect()
-        self._connection.exec_driver_sql(_NOTICE_SILENCE)
-        self._ask("pg_advisory_lock", self.worker)
+        with self._turn:
+            if self._connection and not self._connection.invalidated:
+                with suppress(sqlalchemy.exc.DBAPIError):
+                    self._connection.exec_driver_sql("SELECT 1")
+                    return
+            self.release()
+            self._connection = self._engine.connect()
+            self._connection.exec_driver_sql(_NOTICE_SILENCE)
+            self._ask("pg_advisory_lock", self.worker)
+            if self._has_claimed:
+                self._patient_until = time.monotonic() + _TIME_TO_RETURN
+            self._has_claimed = True
 
     def is_gone(self, worker: str) -> bool:
-        return (
-            worker != self.worker
-            and self._ask("pg_try_advisory_lock", worker)
-            and self._ask("pg_advisory_unlock", worker)
-        )
+        with self._turn:
+            if not self._connection or self._connection.invalidated or time.monotonic() < self._patient_until:
+                return False
+            return (
+                worker != self.worker
+                and self._ask("pg_try_advisory_lock", worker)
+                and self._ask("pg_advisory_unlock", worker)
+            )
 
     def release(self) -> None:
-        if self._connection:
-            self._connection.close()
-            self._connection = None
+        with self._turn:
+            if self._connection:
+                self._connection.close()
+                self._connection = None
 
     def _ask(self, function: str, worker: str) -> bool:
         assert self._connection

@@ -33,6 +33,13 @@ class TooManyRuns(Exception):
         return f"{MOST_QUEUED:,} runs are waiting already."
 
 
+class Unreachable(ConnectionError):
+    """What was under way may still take effect when the database is back."""
+
+    def __str__(self) -> str:
+        return "The database of runs cannot be reached."
+
+
 class Runs(ABC):
     def __init__(self, agents: Mapping[str, Hosted], concurrency: int) -> None:
         self.agents = agents
@@ -73,20 +80,27 @@ class Runs(ABC):
         if record.status == "paused":
             try:
                 await self._add(0, Order(before=record, today=order.today, deps=order.deps))
-            except TooManyRuns as error:  # Not a refusal, which would tell the caller that nothing has run.
+            except (
+                TooManyRuns,
+                Unreachable,
+            ) as error:  # Not a refusal, which would tell the caller that nothing has run.
                 message = f"The run paused, but cannot be kept: {error}"
-                return replace(record, status="failed", error_type="TooManyRuns", error=message)
+                return replace(record, status="failed", error_type=type(error).__name__, error=message)
         return record
 
     async def get(self, run_id: str, wait: float = 0) -> RunRecord:
         """Waits up to so many seconds for the run to pause or end."""
         deadline, delay = time.monotonic() + wait, _FIRST_POLL
-        while (record := (await self._found(run_id)).record).status in ("queued", "running"):
-            if (left := deadline - time.monotonic()) <= 0:
-                break
-            await asyncio.sleep(min(delay, left))
+        while True:
+            try:
+                record = (await self._found(run_id)).record
+                if record.status not in ("queued", "running") or time.monotonic() >= deadline:
+                    return record
+            except Unreachable:
+                if time.monotonic() >= deadline:
+                    raise
+            await asyncio.sleep(min(delay, deadline - time.monotonic()))
             delay = min(delay * 1.5, _LONGEST_POLL)
-        return record
 
     async def decide(self, run_id: str, decisions: Mapping[str, JsonValue]) -> RunRecord:
         """After a `ValueError` the run is still paused."""

@@ -17,7 +17,7 @@ _REFUSALS = {
     415: "The request's content type is not application/json.",
     422: "The request does not fit the agent.",
     429: "The server is busy.",
-    503: "The server shut down before it could answer.",
+    503: "The server shut down before it could answer, or cannot reach its database.",
 }
 _WITH_A_BODY = (400, 413, 415, 422)
 _HISTORY = record({"version": {"type": "integer", "const": 1}, "messages": {"type": "array", "items": _OBJECT}}) | {

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from agentc_runtime._core.streaming import StreamedRun
 from agentc_runtime._runs.hosted import Hosted
 from agentc_runtime._runs.records import Order, RunRecord
-from agentc_runtime._runs.runs import NotWaiting, Runs, TooManyRuns, UnknownRun
+from agentc_runtime._runs.runs import NotWaiting, Runs, TooManyRuns, UnknownRun, Unreachable
 from agentc_runtime._serving.bodies import expect_keys, order_from, read_object, written
 from agentc_runtime._serving.callers import while_connected
 from agentc_runtime._serving.event_stream import EventStream, event
@@ -110,5 +110,7 @@ def _as_refusals() -> Iterator[None]:
         raise Refusal(409, str(error)) from None
     except TooManyRuns as error:
         raise busy(str(error)) from None
+    except Unreachable as error:
+        raise Refusal(503, str(error)) from None
     except ValueError as error:
         raise Refusal(422, str(error)) from None
