@@ -33,7 +33,7 @@ async def work(how):
 
 class Forgiving(Capability):
     async def on_tool_execute_error(self, ctx, use, error):
-        return "It broke."
+        return type(error).__name__
 
 class StandingIn(Capability):
     async def on_model_request_error(self, ctx, call, error):
