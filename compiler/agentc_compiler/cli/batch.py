@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from agentc_compiler.batch.attempt import Job
-from agentc_compiler.batch.callees import check_callees
 from agentc_compiler.batch.journal import Totals
 from agentc_compiler.batch.plan import Batch, prepared
 from agentc_compiler.batch.rows import BatchError, Row
@@ -15,6 +14,7 @@ from agentc_compiler.cli.choices import object_argument
 from agentc_compiler.cli.console import printable
 from agentc_compiler.cli.pause_file import PauseFile
 from agentc_compiler.ir.types import JsonObject
+from agentc_compiler.running.callees import check_callees
 from agentc_runtime import Paused
 
 _PAUSED_STATUS = 3

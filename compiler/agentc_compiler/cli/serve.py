@@ -14,11 +14,11 @@ import click
 import uvicorn
 from starlette.types import Message, Receive, Scope, Send
 
-from agentc_compiler.batch.callees import check_callees
 from agentc_compiler.cli.agents import load_agents
 from agentc_compiler.cli.choices import object_argument
 from agentc_compiler.cli.console import echo_json, printable
 from agentc_compiler.cli.reporting import counted, find_project
+from agentc_compiler.running.callees import check_callees
 from agentc_runtime import AgentError
 from agentc_runtime._serving.guard import is_loopback
 from agentc_runtime._serving.openapi import document

@@ -2,6 +2,6 @@
 
 from agentc_runtime._catalog.facts import ModelFacts, SchemaDialect
 from agentc_runtime._catalog.models import facts_for
-from agentc_runtime._catalog.providers import PROVIDERS, Provider, WireProtocol
+from agentc_runtime._catalog.providers import PROVIDERS, Provider
 
-__all__ = ["PROVIDERS", "ModelFacts", "Provider", "SchemaDialect", "WireProtocol", "facts_for"]
+__all__ = ["PROVIDERS", "ModelFacts", "Provider", "SchemaDialect", "facts_for"]

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.running.agents import LoadedAgent
-from agentc_runtime.compiled import InvalidValue, parse_deps
+from agentc_runtime._as_json import parse_deps
+from agentc_runtime._core.codec import InvalidValue
 
 
 def check_callees(callers: Sequence[LoadedAgent], load: Callable[[Sequence[str]], list[LoadedAgent]]) -> None:
