@@ -6,6 +6,7 @@ import sys
 import click
 
 from agentc_compiler.cli.console import printable
+from agentc_compiler.diagnostics.escapes import visible_json
 from agentc_runtime import Approve, Decision, Deny, Paused, PendingCall, Return
 
 
@@ -19,7 +20,7 @@ def ask(paused: Paused) -> dict[str, Decision]:
 
 def describe(call: PendingCall) -> str:
     # Escaped, so that marks which reorder or hide text cannot make a call look like another.
-    args = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in json.dumps(call.args, ensure_ascii=False))
+    args = visible_json(json.dumps(call.args, ensure_ascii=False))
     return printable(f"{call.agent} calls {call.tool_name} {args}")
 
 

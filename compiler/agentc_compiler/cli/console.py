@@ -7,6 +7,8 @@ import sys
 
 import click
 
+from agentc_compiler.diagnostics.escapes import with_escapes
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -18,7 +20,7 @@ def tolerate_any_text() -> None:
 
 def printable(text: str) -> str:
     """With the characters that steer a terminal written as escapes, which are JSON's too."""
-    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text.replace("\r\n", "\n"))
+    return with_escapes(_CONTROL, text.replace("\r\n", "\n"))
 
 
 def echo_json(data: object) -> None:

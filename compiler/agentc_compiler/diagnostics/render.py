@@ -8,6 +8,7 @@ from typing import Literal
 import click
 
 from agentc_compiler.diagnostics import Diagnostic
+from agentc_compiler.diagnostics.escapes import visible
 from agentc_compiler.source import Span
 
 _COLOURS = {"error": "red", "warning": "yellow"}
@@ -22,12 +23,12 @@ def _block(diagnostic: Diagnostic) -> str:
     span, colour = diagnostic.span, _COLOURS[diagnostic.severity]
     margin = " " * len(str(span.line))
     title = click.style(f"{diagnostic.severity}[{diagnostic.code.name}]", fg=colour, bold=True)
-    lines = [f"{title}: {_visible(diagnostic.message)}", f"{margin}--> {_place(span)}"]
+    lines = [f"{title}: {visible(diagnostic.message)}", f"{margin}--> {_place(span)}"]
     if span.line_text.strip():
         before, marked, after = _snippet(span)
         carets = click.style("^" * max(_width(marked), 1), fg=colour, bold=True)
         lines += [f"{margin} |", f"{span.line} | {before}{marked}{after}", f"{margin} | {' ' * _width(before)}{carets}"]
-    help = "\n    ".join(map(_visible, diagnostic.help.split("\n")))
+    help = "\n    ".join(map(visible, diagnostic.help.split("\n")))
     return "\n".join([*lines, f"{click.style('help', bold=True)}: {help}"])
 
 
@@ -40,12 +41,7 @@ def _snippet(span: Span) -> tuple[str, str, str]:
         before = f"...{before[-_SNIPPET_WIDTH // 3 :]}"
     if len(after) > _SNIPPET_WIDTH:
         after = f"{after[: _SNIPPET_WIDTH // 3]}..."
-    return _visible(before), _visible(line[start:end]), _visible(after)
-
-
-def _visible(text: str) -> str:
-    """A spec's text cannot move the cursor or start a line of its own."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return visible(before), visible(line[start:end]), visible(after)
 
 
 def _width(text: str) -> int:
@@ -53,12 +49,12 @@ def _width(text: str) -> int:
 
 
 def _place(span: Span) -> str:
-    return f"{_visible(span.file.path)}:{span.line}:{span.column}"
+    return f"{visible(span.file.path)}:{span.line}:{span.column}"
 
 
 def _concise(diagnostics: Sequence[Diagnostic]) -> str:
     def line(found: Diagnostic) -> str:
-        text = _visible(f"{found.message} ({' '.join(found.help.splitlines())})")
+        text = visible(f"{found.message} ({' '.join(found.help.splitlines())})")
         return f"{_place(found.span)}: {found.severity}[{found.code.name}]: {text}\n"
 
     return "".join(map(line, diagnostics))
@@ -68,7 +64,7 @@ def annotation(level: Literal["error", "warning", "notice"], span: Span, title: 
     """A line that GitHub Actions shows at the span. `folder` leads from the top of the repository to the project."""
 
     def escaped(text: str, special: str = "") -> str:
-        return "".join(f"%{ord(c):02X}" if c in f"%{special}" else c for c in _visible(text))
+        return "".join(f"%{ord(c):02X}" if c in f"%{special}" else c for c in visible(text))
 
     place = f"file={escaped(folder + span.file.path, ':,')},line={span.line},col={span.column}"
     message = "%0A".join(map(escaped, text.split("\n")))

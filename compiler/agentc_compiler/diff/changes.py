@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from agentc_compiler.diagnostics.escapes import visible
 from agentc_compiler.source import Span
 
 Group = Literal["break", "permission", "model", "note"]
@@ -34,11 +35,6 @@ class Review:
     @property
     def breaks(self) -> bool:
         return any(change.group == "break" for change in self.changes)
-
-
-def visible(text: str) -> str:
-    """With escapes for what steers a terminal, starts a line or would be hidden from a reviewer."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def quote(value: object) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 
-from agentc_compiler.diff.changes import visible
+from agentc_compiler.diagnostics.escapes import visible
 from agentc_compiler.load.limits import MAX_FILE_BYTES
 
 _LINK = b"120000"

@@ -8,8 +8,9 @@ from typing import Literal
 
 import click
 
+from agentc_compiler.diagnostics.escapes import visible
 from agentc_compiler.diagnostics.render import annotation
-from agentc_compiler.diff.changes import Change, Group, Review, quote, visible, written
+from agentc_compiler.diff.changes import Change, Group, Review, quote, written
 
 _TITLES: dict[Group, str] = {
     "break": "What breaks calling code",

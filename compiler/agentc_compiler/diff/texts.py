@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from agentc_compiler.diagnostics import Mistake
-from agentc_compiler.diff.changes import visible
+from agentc_compiler.diagnostics.escapes import visible
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.load.files import Files
 from agentc_compiler.source import Span

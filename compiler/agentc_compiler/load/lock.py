@@ -10,6 +10,7 @@ from typing import TypeAlias, TypeVar
 from pydantic import JsonValue
 
 from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.diagnostics.escapes import visible_json
 from agentc_compiler.load.codes import INVALID_LOCK
 from agentc_compiler.load.files import Files
 from agentc_compiler.load.json import parse_json
@@ -102,7 +103,7 @@ def lock_text(records: AnyMapping[Use, Record]) -> str:
     listed = [{"used_by": uses, "tools": json.loads(tools)} for tools, uses in servers.items()]
     text = json.dumps({"version": _VERSION, "servers": listed}, indent=2, ensure_ascii=False)
     # A model reads these descriptions, so whoever reviews the file has to see every character.
-    return "".join(each if each.isprintable() or each == "\n" else json.dumps(each)[1:-1] for each in text) + "\n"
+    return visible_json(text) + "\n"
 
 
 def _part(node: Node, key: str, kind: type[N]) -> N:

@@ -3,6 +3,8 @@
 import json
 import re
 
+from agentc_compiler.diagnostics.escapes import with_escapes
+
 # These hide or reorder text, so that a person could approve something other than what they read.
 _DECEPTIVE = re.compile("[\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _LINE_LENGTH = 64
@@ -22,4 +24,4 @@ def readable(value: object) -> str:
 
 
 def _plain(json_text: str) -> str:
-    return _DECEPTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text)
+    return with_escapes(_DECEPTIVE, json_text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from xml.etree import ElementTree
 
+from agentc_compiler.diagnostics.escapes import with_escapes
 from agentc_compiler.testing.attempt import Attempt
 from agentc_compiler.testing.runner import Outcome
 from agentc_runtime import (
@@ -85,4 +86,4 @@ def junit(outcomes: Sequence[Outcome]) -> bytes:
 
 
 def _xml(text: str) -> str:
-    return _NOT_XML.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return with_escapes(_NOT_XML, text)
