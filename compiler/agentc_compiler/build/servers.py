@@ -65,7 +65,7 @@ def _with_needed_deps(wanted: Wanted) -> Module:
     deps = table["Deps"]
     assert isinstance(deps, ObjectDefinition)
     read = {name for template in wanted.server.templates for name in template.deps_read}
-    fields = tuple(field for field in deps.fields if not read.isdisjoint({field.python_name, "*"}))
+    fields = tuple(field for field in deps.fields if field.is_among(read))
     table = {**table, "Deps": replace(deps, fields=fields)}
     used = reachable([Named("Deps")], table)
     types = {name: definition for name, definition in table.items() if Named(name) in used}

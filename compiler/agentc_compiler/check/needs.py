@@ -8,10 +8,11 @@ from agentc_compiler.check.signatures import Signatures
 from agentc_compiler.check.templates.kinds import fields
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.types import (
+    JSON_KINDS,
     UNCONSTRAINED,
     UNKNOWN,
+    WIDER_KINDS,
     Choice,
-    Constraints,
     Field,
     ListOf,
     MapOf,
@@ -28,7 +29,6 @@ from agentc_compiler.ir.types import (
 from agentc_compiler.load.capability_spec import BundleSpec, inline_bundles
 from agentc_compiler.load.module_spec import ModuleSpec, SharedSpec
 
-_WIDER = {"url": "string", "email": "string", "integer": "number"}
 _KINDS = {str: ("string",), bool: ("boolean",), int: ("integer", "number"), float: ("number",)}
 
 
@@ -97,13 +97,13 @@ class Fit:
             case Named(name), Named(wanted) if self.by_shape:
                 return self._object(name, wanted)
             case Primitive(kind, limits), Primitive(wanted, required):
-                return wanted in (kind, _WIDER.get(kind)) and _within(limits, required)
+                return wanted in (kind, WIDER_KINDS.get(kind)) and limits.within(required)
             case Choice(values), Choice(allowed):
                 return set(map(repr, values)) <= set(map(repr, allowed))
             case Choice(values), Primitive(wanted, required):
                 return required == UNCONSTRAINED and all(wanted in _KINDS[type(value)] for value in values)
             case ListOf(item, limits), ListOf(wanted_item, required):
-                return _within(limits, required) and self._items(item, wanted_item)
+                return limits.within(required) and self._items(item, wanted_item)
             case MapOf(value), MapOf(wanted_value):
                 return self._items(value, wanted_value)
         return given in (needed, UNKNOWN) or needed == UNKNOWN
@@ -126,19 +126,8 @@ class Fit:
         return fit
 
 
-def _within(limits: Constraints, required: Constraints) -> bool:
-    lows = (limits.minimum, required.minimum), (limits.min_length, required.min_length)
-    highs = (limits.maximum, required.maximum), (limits.max_length, required.max_length)
-    return (
-        required.pattern in (None, limits.pattern)
-        and all(bound is None or (own is not None and own >= bound) for own, bound in lows)
-        and all(bound is None or (own is not None and own <= bound) for own, bound in highs)
-    )
-
-
 def _is_json(type_: Type) -> bool:
-    plain = ("string", "url", "email", "integer", "number", "boolean", "null", "json")
-    return type_.kind in plain if isinstance(type_, Primitive) else not isinstance(type_, Named | PythonClass)
+    return type_.kind in JSON_KINDS if isinstance(type_, Primitive) else not isinstance(type_, Named | PythonClass)
 
 
 def _deps(declarations: Declarations) -> dict[str, Field] | None:

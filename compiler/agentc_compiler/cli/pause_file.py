@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from agentc_compiler.ir.agent import Agent
-from agentc_compiler.ir.types import SECRET, JsonObject, reachable
+from agentc_compiler.ir.types import JsonObject
 from agentc_runtime import AgentError, Paused
 from agentc_runtime._core import json_text
 
@@ -35,8 +35,7 @@ class PauseFile:
 
     def save(self, path: Path, agent: Agent) -> None:
         """Leaves out the deps that hold a secret. Only its owner can read the file."""
-        fields = agent.deps_definition.fields
-        secret = {field.name for field in fields if SECRET in reachable([field.type], agent.types)}
+        secret = agent.secret_deps
         deps = {name: value for name, value in self.deps.items() if name not in secret}
         text = json_text.write({**json_object(self.paused.to_json()), "deps": deps, "model": self.model})
         try:

@@ -119,7 +119,7 @@ def _instructions(entry: Entry, side: Side) -> str:
 
 def _identity(capability: BuiltIn | PythonCapability | Bundle) -> tuple[str, str | None]:
     if isinstance(capability, PythonCapability):
-        return "the Python capability", f"{capability.reference.module}:{capability.reference.name}"
+        return "the Python capability", str(capability.reference)
     return ("the bundle", capability.id) if isinstance(capability, Bundle) else ("the capability", capability.name)
 
 

@@ -77,4 +77,4 @@ def _same_rule(old: Check, new: Check) -> bool:
 def _name(check: Check) -> str:
     if isinstance(check, Assertion):
         return quote(check.code.source.strip())
-    return quote(f"{check.reference.module}:{check.reference.name}")
+    return quote(check.reference)

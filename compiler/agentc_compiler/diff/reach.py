@@ -8,14 +8,14 @@ from dataclasses import is_dataclass
 from agentc_compiler.diff.capabilities import entries
 from agentc_compiler.diff.changes import quote
 from agentc_compiler.diff.versions import Side
-from agentc_compiler.ir.agent import Agent, External, Function, Tool, host_deps
+from agentc_compiler.ir.agent import Agent, External, Function, Tool
 from agentc_compiler.ir.capabilities import BuiltIn, Bundle, ModelEntry, PythonCapability
 from agentc_compiler.ir.http import Address, HttpCall
 from agentc_compiler.ir.mcp import Command, McpCall
 from agentc_compiler.ir.openapi import OperationCall
 from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.templates import Compiled
-from agentc_compiler.ir.types import SECRET, Field, reachable
+from agentc_compiler.ir.types import Field, holds_secret
 from agentc_compiler.source import Span
 
 
@@ -40,7 +40,7 @@ def action(tool: Tool) -> str:
         case SubAgent(name=name):
             return f"runs the agent {quote(name)}"
         case Function(reference=reference):
-            return f"runs the Python function {quote(f'{reference.module}:{reference.name}')}"
+            return f"runs the Python function {quote(reference)}"
         case External():
             return "waits for a result from the application"
 
@@ -60,7 +60,7 @@ def _reach(side: Side) -> Iterator[tuple[str, Span]]:
             case BuiltIn(name="web_search", span=span):
                 yield "search the web", span
             case PythonCapability(reference=reference):
-                yield f"run the Python hooks {quote(f'{reference.module}:{reference.name}')}", reference.span
+                yield f"run the Python hooks {quote(reference)}", reference.span
     for field in agent.deps_definition.fields:
         if field.env:
             yield f"read the environment variable {quote(field.env)}", top.key("deps").field(field.name).span
@@ -88,13 +88,12 @@ def _tool(tool: Tool, side: Side) -> Iterator[str]:
     elif isinstance(implementation, SubAgent):
         receivers = [f"the agent {quote(implementation.name)}"]
         callee = side.version.agents[implementation.module]
-        steering = frozenset().union(*(host_deps(each.implementation) for each in callee.all_tools))
-        for field in _deps(callee, steering):
+        for field in _deps(callee, callee.host_deps):
             if given := dict(implementation.deps).get(field.name):
                 yield f"point the requests of {receivers[0]} at {quote(given.source)}, as its {quote(field.name)}"
     read = frozenset().union(*(template.deps_read for template in _templates(implementation)))
     for field in _deps(agent, read):
-        if SECRET in reachable([field.type], agent.types):
+        if holds_secret(field.type, agent.types):
             others = [receiver for receiver in receivers if receiver != _address_in(field)]
             yield from (f"send the secret {_dep(field)} to {receiver}" for receiver in others)
 
@@ -114,7 +113,7 @@ def _dep(field: Field) -> str:
 
 
 def _deps(agent: Agent, names: frozenset[str]) -> list[Field]:
-    return [field for field in agent.deps_definition.fields if not names.isdisjoint({field.python_name, "*"})]
+    return [field for field in agent.deps_definition.fields if field.is_among(names)]
 
 
 def _templates(part: object) -> Iterator[Compiled]:

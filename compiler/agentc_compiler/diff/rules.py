@@ -49,15 +49,3 @@ def may_refuse_more(keyword: str, old: JsonValue, new: JsonValue) -> bool:
         if keyword == "multipleOf":
             return old % new != 0
     return new != old and (keyword, new) != ("uniqueItems", False)
-
-
-def in_order(schema: JsonValue) -> JsonValue:
-    """`required` follows the order of keys, which is no change."""
-    if isinstance(schema, list):
-        return [in_order(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    return {
-        key: sorted(value, key=str) if key == "required" and isinstance(value, list) else in_order(value)
-        for key, value in schema.items()
-    }

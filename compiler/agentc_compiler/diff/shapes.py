@@ -7,10 +7,11 @@ from pydantic import JsonValue
 
 from agentc_compiler.diff.changes import Change, quote, sentence
 from agentc_compiler.diff.pairs import Edge, Objects, Values, pairs
-from agentc_compiler.diff.rules import in_order, rules
+from agentc_compiler.diff.rules import rules
 from agentc_compiler.diff.texts import line_difference
 from agentc_compiler.diff.values import same, text_change, value_changes
 from agentc_compiler.ir.agent import Shape
+from agentc_compiler.ir.fingerprint import unordered
 from agentc_compiler.ir.types import (
     AliasDefinition,
     Definition,
@@ -37,7 +38,7 @@ def shape_changes(
         rule = path, keyword
         changes += value_changes(edge.name(path), before.get(rule), after.get(rule), edge.place, keyword)
     for pair in (schemas, (old.exact, new.exact)):
-        was, now = map(in_order, pair)
+        was, now = map(unordered, pair)
         if not changes and not same(was, now):
             changes.append(text_change(f"the JSON Schema of {edge.whole} changed", was or "", now or "", edge.place))
     return changes or list(value_changes(edge.whole, {"extra": old.extra}, {"extra": new.extra}, edge.place))

@@ -87,7 +87,7 @@ def _signature_changes(name: str, was: Tool, now: Tool, old: Side, new: Side, pl
     before, after = was.implementation, now.implementation
     if isinstance(before, Function) and isinstance(after, Function) and before.reference == after.reference:
         yield from context_change(before, after, place)
-        function = quote(f"{after.reference.module}:{after.reference.name}")
+        function = quote(after.reference)
         for keyword, type_ in after.parameters:
             if keyword not in dict(before.parameters):
                 kind = quote(type_words([type_], new.agent.types))

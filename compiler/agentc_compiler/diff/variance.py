@@ -1,6 +1,7 @@
 """Whether code that reads or supplies values of the old type still works with the new one."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from agentc_compiler.check.schemas import mismatch
 from agentc_compiler.diff.changes import Change, Group, quote, quotes, sentence
@@ -14,7 +15,9 @@ from agentc_compiler.ir.json_schema import json_schema
 from agentc_compiler.ir.types import (
     BOOLEAN,
     JSON,
+    JSON_KINDS,
     NULL,
+    WIDER_KINDS,
     Choice,
     Constraints,
     ListOf,
@@ -26,9 +29,6 @@ from agentc_compiler.ir.types import (
     alternatives,
     reachable,
 )
-
-_WIDER = {"integer": "number", "url": "string", "email": "string"}
-_JSON_KINDS = ("string", "url", "email", "integer", "number", "boolean", "null", "json")
 
 
 def reader_breaks(edge: Edge) -> Iterator[Change]:
@@ -136,33 +136,28 @@ def _fits(option: Type, wanted: Sequence[Type], *, limits: bool) -> bool:
         return all(any(_takes(other, value, limits=limits) for other in wanted) for value in (True, False))
     if not isinstance(option, Primitive):
         return option in wanted
-    alike = [w for w in wanted if isinstance(w, Primitive) and w.kind in (option.kind, _WIDER.get(option.kind))]
+    alike = [w for w in wanted if isinstance(w, Primitive) and w.kind in (option.kind, WIDER_KINDS.get(option.kind))]
     return any(not limits or _within(option.constraints, other.constraints) for other in alike)
 
 
 def _takes(wanted: Type, value: str | int | float | bool, *, limits: bool) -> bool:
     if isinstance(wanted, Choice):
         return any(each == value and isinstance(each, bool) == isinstance(value, bool) for each in wanted.values)
-    if not isinstance(wanted, Primitive) or wanted.kind not in _JSON_KINDS:
+    if not isinstance(wanted, Primitive) or wanted.kind not in JSON_KINDS:
         return False
     return not mismatch(json_schema(wanted if limits else Primitive(wanted.kind), {}), value)
 
 
 def _within(inner: Constraints, outer: Constraints) -> bool:
-    lower = [(inner.minimum, outer.minimum), (inner.min_length or 0, outer.min_length)]
-    upper = [(inner.maximum, outer.maximum), (inner.max_length, outer.max_length)]
-    return (
-        all(bound is None or (own is not None and own >= bound) for own, bound in lower)
-        and all(bound is None or (own is not None and own <= bound) for own, bound in upper)
-        and outer.pattern in (None, inner.pattern)
-    )
+    """A new `min_length: 0` refuses nothing."""
+    return replace(inner, min_length=inner.min_length or 0).within(outer)
 
 
 def _is_json(type_: Type, table: TypeTable) -> bool:
     """Whether Python holds it as plain JSON, with no class, date or decimal in it."""
     parts = {option for part in reachable([type_], table) for option in alternatives(part, table)}
     return all(
-        isinstance(p, Choice | ListOf | MapOf) or (isinstance(p, Primitive) and p.kind in _JSON_KINDS) for p in parts
+        isinstance(p, Choice | ListOf | MapOf) or (isinstance(p, Primitive) and p.kind in JSON_KINDS) for p in parts
     )
 
 

@@ -34,8 +34,8 @@ class Version:
                 return text_of(part, self.files)
             case Address(source=source, base=base, rest=rest):
                 return Text(source, [piece and piece.body for piece in (base, rest)])
-            case PythonReference(module=module, name=name):
-                return f"{module}:{name}"
+            case PythonReference():
+                return str(part)
             case dict():
                 return {name: self.plain(item) for name, item in part.items()}
             case tuple() if part and all(isinstance(item, tuple) and len(item) == 2 for item in part):

@@ -7,7 +7,7 @@ from agentc_compiler.emit.interface import interface
 from agentc_compiler.emit.tools import ToolWriter
 from agentc_compiler.emit.writer import ModuleWriter, call, items, value
 from agentc_compiler.ir.agent import Agent, Output, OutputOption
-from agentc_compiler.ir.types import SECRET, Named, reachable
+from agentc_compiler.ir.types import Named, holds_secret
 from agentc_compiler.literals import literal
 
 
@@ -44,7 +44,7 @@ def _construction(module: ModuleWriter, base: str, agent: Agent) -> str:
         retries=call(module.runtime("Retries"), **{name: literal(n) for name, n in agent.retries.items()}),
         limits=call(module.runtime("Limits"), **{name: literal(n) for name, n in agent.limits.items()}),
         tool_timeout=value(agent.tool_timeout),
-        has_secrets=value(SECRET in reachable([agent.deps.type], agent.types)),
+        has_secrets=value(holds_secret(agent.deps.type, agent.types)),
         interface=interface(module, agent),
     )
     tools.write_calls()

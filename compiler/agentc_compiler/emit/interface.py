@@ -1,10 +1,10 @@
 """What a server needs to know of an agent: its types as JSON Schema, and the deps that callers may not set."""
 
 from agentc_compiler.emit.writer import ModuleWriter, call, value
-from agentc_compiler.ir.agent import Agent, Shape, host_deps
+from agentc_compiler.ir.agent import Agent, Shape
 from agentc_compiler.ir.json_schema import json_schema
 from agentc_compiler.ir.placeholders import is_live
-from agentc_compiler.ir.types import SECRET, Field, JsonObject, Named, reachable, union
+from agentc_compiler.ir.types import Field, JsonObject, Named, holds_secret, union
 from agentc_compiler.literals import literal
 
 
@@ -12,7 +12,7 @@ def interface(module: ModuleWriter, agent: Agent) -> str:
     def accepted(name: str, shape: Shape) -> str:
         return module.schema(name, shape.exact or json_schema(shape.type, agent.types, closed=shape.extra == "forbid"))
 
-    steering = frozenset().union(*(host_deps(tool.implementation) for tool in agent.all_tools))
+    steering = agent.host_deps
     fields = agent.deps_definition.fields
     withheld = {field.name: reason for field in fields if (reason := _why_withheld(field, steering, agent))}
     has_others = len(withheld) < len(fields) or (agent.deps_definition.extra == "allow" and "*" not in steering)
@@ -29,11 +29,11 @@ def interface(module: ModuleWriter, agent: Agent) -> str:
 def _why_withheld(field: Field, steering: frozenset[str], agent: Agent) -> str | None:
     if is_live(field, agent.types):
         return "python"
-    if SECRET in reachable([field.type], agent.types):
+    if holds_secret(field.type, agent.types):
         return "secret"
     if field.env:
         return "env"
-    return None if steering.isdisjoint({field.python_name, "*"}) else "host"
+    return "host" if field.is_among(steering) else None
 
 
 def _output_schema(agent: Agent) -> JsonObject:

@@ -9,7 +9,6 @@ from agentc_compiler.emit.openapi import operation_runner
 from agentc_compiler.emit.sub_agent import sub_agent_runner
 from agentc_compiler.emit.writer import ModuleWriter, call, value
 from agentc_compiler.ir.agent import External, Function, Module, Shape, Tool
-from agentc_compiler.ir.capabilities import Bundle, all_capabilities
 from agentc_compiler.ir.fingerprint import fingerprint
 from agentc_compiler.ir.http import HttpCall
 from agentc_compiler.ir.mcp import McpCall
@@ -30,8 +29,7 @@ class ToolWriter:
 
     def own(self) -> list[str]:
         """Those outside bundles."""
-        bundles = (each for each in all_capabilities(self._owner.capabilities) if isinstance(each, Bundle))
-        bundled = {name for bundle in bundles for name in bundle.tools}
+        bundled = self._owner.bundled_tools
         return [self._tool(tool) for tool in self._owner.tools if tool.name not in bundled]
 
     def named(self, names: Collection[str]) -> list[str]:

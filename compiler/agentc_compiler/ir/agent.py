@@ -11,7 +11,7 @@ from agentc_compiler.ir.python import PythonReference
 from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.tests import SpecTest
-from agentc_compiler.ir.types import JSON, JsonObject, ObjectDefinition, Type, TypeTable
+from agentc_compiler.ir.types import JSON, JsonObject, ObjectDefinition, Type, TypeTable, holds_secret
 from agentc_compiler.source import Span
 
 
@@ -152,6 +152,24 @@ class Module:
     def all_tools(self) -> tuple[Tool, ...]:
         return (*(tool for imported in self.imports for tool in imported.tools), *self.tools)
 
+    @property
+    def bundles(self) -> list[Bundle]:
+        """At every depth."""
+        return [each for each in all_capabilities(self.capabilities) if isinstance(each, Bundle)]
+
+    @property
+    def bundled_tools(self) -> set[str]:
+        return {name for bundle in self.bundles for name in bundle.tools}
+
+    @property
+    def secret_deps(self) -> set[str]:
+        return {field.name for field in self.deps_definition.fields if holds_secret(field.type, self.types)}
+
+    @property
+    def host_deps(self) -> frozenset[str]:
+        """Those of all its tools."""
+        return frozenset().union(*(host_deps(tool.implementation) for tool in self.all_tools))
+
 
 @dataclass(frozen=True)
 class Agent(Module):
@@ -178,8 +196,7 @@ class Agent(Module):
     @property
     def has_tools(self) -> bool:
         """A deferred bundle brings `load_capability`."""
-        bundles = (each for each in all_capabilities(self.capabilities) if isinstance(each, Bundle))
-        return bool(self.all_tools) or any(bundle.defer_loading for bundle in bundles)
+        return bool(self.all_tools) or any(bundle.defer_loading for bundle in self.bundles)
 
     @property
     def needs_deps(self) -> bool:

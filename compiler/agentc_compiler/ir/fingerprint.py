@@ -42,7 +42,7 @@ def _written(part: object) -> object:
         case Compiled(source=source) | Address(source=source):
             return source
         case Function(reference=reference):
-            return f"{reference.module}:{reference.name}"
+            return str(reference)
         case SubAgent(name=name, deps=deps):
             return [name, _written(deps)]
         case dict():

@@ -10,3 +10,7 @@ class PythonReference:
     module: str
     name: str
     span: Span = field(compare=False)
+
+    def __str__(self) -> str:
+        """As a spec writes it."""
+        return f"{self.module}:{self.name}"

@@ -1,6 +1,6 @@
 """The types of the spec language, whether written in words or as JSON Schema."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -23,6 +23,9 @@ Kind = Literal[
     "file",
     "secret",
 ]
+JSON_KINDS = ("string", "url", "email", "integer", "number", "boolean", "null", "json")
+"""Those that Python holds as plain JSON."""
+WIDER_KINDS = {"url": "string", "email": "string", "integer": "number"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,16 @@ class Constraints:
     max_length: int | None = None
     pattern: str | None = None
     """An unanchored ECMAScript expression, as in JSON Schema."""
+
+    def within(self, outer: "Constraints") -> bool:
+        """Whether these limits are at least as tight."""
+        lower = (self.minimum, outer.minimum), (self.min_length, outer.min_length)
+        upper = (self.maximum, outer.maximum), (self.max_length, outer.max_length)
+        return (
+            outer.pattern in (None, self.pattern)
+            and all(bound is None or (own is not None and own >= bound) for own, bound in lower)
+            and all(bound is None or (own is not None and own <= bound) for own, bound in upper)
+        )
 
 
 UNCONSTRAINED = Constraints()
@@ -123,6 +136,10 @@ class Field:
     examples: tuple[JsonValue, ...] = ()
     env: str | None = None
     """The variable that supplies a dep which the caller leaves out. It comes before the default."""
+
+    def is_among(self, deps_read: Set[str]) -> bool:
+        """For a dep, and names as `Compiled.deps_read` gives them."""
+        return self.python_name in deps_read or "*" in deps_read
 
 
 @dataclass(frozen=True)
@@ -229,3 +246,7 @@ def describe(type_: Type, table: TypeTable) -> str:
             return f"{module}:{name}"
         case Unknown():
             return "an unknown type"
+
+
+def holds_secret(type_: Type, table: TypeTable) -> bool:
+    return SECRET in reachable([type_], table)

@@ -11,7 +11,6 @@ from agentc_compiler.ir.capabilities import (
     ImportedBundle,
     ModelEntry,
     PythonCapability,
-    all_capabilities,
 )
 from agentc_compiler.ir.http import HttpCall
 from agentc_compiler.ir.mcp import McpCall
@@ -42,9 +41,7 @@ class _Parts:
         self._tools = {tool.name: tool for tool in agent.all_tools}
 
     def all(self) -> list[Box]:
-        agent = self._agent
-        bundles = (found for found in all_capabilities(agent.capabilities) if isinstance(found, Bundle))
-        bundled = {name for bundle in bundles for name in bundle.tools}
+        agent, bundled = self._agent, self._agent.bundled_tools
         return self._parts(agent.models, [name for name in self._tools if name not in bundled], agent.capabilities)
 
     def _parts(
@@ -87,7 +84,7 @@ def _when(what: str, condition: Compiled | None) -> str:
 def _implementation(tool: Tool) -> str:
     match tool.implementation:
         case Function(reference):
-            return f"Python, {reference.module}:{reference.name}"
+            return f"Python, {reference}"
         case HttpCall(method, address):
             return f"{method} {address.source}"
         case OperationCall(method=method, path=path):

@@ -13,7 +13,7 @@ from agentc_compiler.build.compilation import compile_project
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir import agent as ir
 from agentc_compiler.ir.tests import SpecTest, ToolCase
-from agentc_compiler.ir.types import SECRET, JsonObject, reachable
+from agentc_compiler.ir.types import JsonObject
 from agentc_compiler.load.project import Project
 from agentc_compiler.running.agents import LoadedAgent
 from agentc_compiler.testing.attempt import attempt
@@ -147,7 +147,7 @@ class _Shadow(Stage):
 
 def _written(loaded: LoadedAgent, run: FinishedRun, shadow: _Shadow) -> JsonObject:
     source, approvals = loaded.source, shadow.approvals
-    secret = {field.name for field in source.deps_definition.fields if SECRET in reachable([field.type], source.types)}
+    secret = source.secret_deps
     deps = json_text.load(run.deps_json)
     assert isinstance(deps, dict) and shadow.run
     by_tool: dict[str, list[ToolCase]] = {}

@@ -9,7 +9,14 @@ from agentc_compiler.check.spec_tests.values import Values, json_of
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.ir.json_schema import json_schema
 from agentc_compiler.ir.placeholders import is_live, placeholder
-from agentc_compiler.ir.types import NULL, SECRET, UNKNOWN, Field, ObjectDefinition, alternatives, reachable
+from agentc_compiler.ir.types import (
+    NULL,
+    UNKNOWN,
+    Field,
+    ObjectDefinition,
+    alternatives,
+    holds_secret,
+)
 from agentc_compiler.load.codes import INVALID_VALUE, MISSING_KEY
 from agentc_compiler.load.test_spec import TestSpec
 from agentc_compiler.nodes import Mapping, Scalar
@@ -45,7 +52,7 @@ def checked_deps(name: Scalar, spec: TestSpec, agent: CheckedAgent, values: Valu
             report.error(INVALID_TEST, span, message, "remove this, and give the tools' results under 'tools'")
             return "{}"
     absent = [field for field in fields if field.name not in given.keys and field not in live]
-    secrets = [field for field in absent if field.required and SECRET in reachable([field.type], table)]
+    secrets = [field for field in absent if field.required and holds_secret(field.type, table)]
     filled = [] if spec.real_tools else [field for field in absent if field.env or field in secrets]
     if spec.deps or not spec.has("deps"):
         optional = {field.name for field in [*live, *filled]}

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from agentc_compiler.check.templates import codes, kinds
 from agentc_compiler.check.templates.values import Level, Value
-from agentc_compiler.ir.types import SECRET, STRING, reachable
+from agentc_compiler.ir.types import SECRET, STRING, holds_secret
 from agentc_compiler.literals import bracketed, string_literal
 
 Piece: TypeAlias = str | Value
@@ -20,7 +20,7 @@ _WIDTH = 88
 
 
 def serialisable(value: Value) -> Value:
-    if SECRET in reachable([value.usable().type], value.table):
+    if holds_secret(value.usable().type, value.table):
         raise value.exposed(f"{value.name} holds a secret")
     if kinds.holds_live_object(value.type, value.table):
         message = f"{value.name} holds a file or a live object, which cannot be printed"

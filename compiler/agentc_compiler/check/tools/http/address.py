@@ -140,7 +140,7 @@ class _Reader:
 
     def _address(self, base: Compiled | None, rest: Compiled | None, hosts: list[str], deps: frozenset[str]) -> Address:
         fields = kinds.fields(self._scopes.declarations.deps.type, self._scope.table).values()
-        hosts += named_hosts([field.default for field in fields if not deps.isdisjoint({field.python_name, "*"})])
+        hosts += named_hosts([field.default for field in fields if field.is_among(deps)])
         allowed = self._scopes.project.policy.hosts
         return Address(self._text.text, base, rest, tuple(dict.fromkeys(hosts)), deps, allowed)
 

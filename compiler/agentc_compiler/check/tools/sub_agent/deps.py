@@ -18,7 +18,7 @@ from agentc_compiler.ir.agent import host_deps, waits
 from agentc_compiler.ir.json_schema import json_schema
 from agentc_compiler.ir.sub_agent import SubAgent
 from agentc_compiler.ir.templates import Compiled
-from agentc_compiler.ir.types import NULL, SECRET, Field, Type, describe, reachable, union
+from agentc_compiler.ir.types import NULL, Field, Type, describe, holds_secret, union
 from agentc_compiler.load.tool_spec import ToolSpec
 from agentc_compiler.nodes import Node, Scalar
 
@@ -37,7 +37,7 @@ def check_call(spec: ToolSpec, callee: CheckedAgent, args: Type, scopes: Scopes)
                 raise Mistake(AGENT_DEPS, spec.deps.keys[name].span, f"'{callee.name}' has no dep '{name}'", help)
             if code := _expression(node, fields[name], callee, args, scopes):
                 given[name] = code
-                if not steering.isdisjoint({fields[name].python_name, "*"}):
+                if fields[name].is_among(steering):
                     passed_on |= _steering_deps(code, name, callee, scopes)
     missing = [name for name, field in fields.items() if field.required and name not in given]
     if missing and report.error_count == errors and (spec.deps or not spec.has("deps")):
@@ -59,7 +59,7 @@ def _expression(node: Node, field: Field, callee: CheckedAgent, args: Type, scop
         return None
     code, type_ = found
     wanted = field.type if field.required else union(field.type, NULL)
-    if not code.uses and SECRET not in reachable([wanted], table) and (fixed := _fixed(code)):
+    if not code.uses and not holds_secret(wanted, table) and (fixed := _fixed(code)):
         if reason := mismatch(json_schema(wanted, table), fixed[0]):
             message = f"this does not fit the dep '{field.name}' of '{callee.name}': {reason}"
             raise Mistake(AGENT_DEPS, node.span, message, f"give a value of type {describe(field.type, table)}")
