@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from agentc_compiler.build.compilation import Compilation
+from agentc_compiler.build.staging import replace_file
 from agentc_compiler.diagnostics import Code, Diagnostic
 from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.ir.python import PythonReference
@@ -95,10 +96,7 @@ class Memory:
     def _write(self, data: Mapping[str, Any]) -> None:
         with suppress(OSError):  # A cache is no reason to fail a build.
             self._file.parent.mkdir(exist_ok=True)
-            staged = self._file.with_suffix(f".{os.getpid()}")
-            with staged.open("x") as file:
-                json.dump(data, file)
-            staged.replace(self._file)
+            replace_file(self._file, json.dumps(data).encode())
 
     @cached_property
     def _setting(self) -> str:

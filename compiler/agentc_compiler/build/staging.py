@@ -1,4 +1,4 @@
-"""Changes to the generated package that are either made whole or not at all."""
+"""Changes to files that are either made whole or not at all."""
 
 import os
 import shutil
@@ -27,8 +27,19 @@ def one_build_at_a_time(root: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
+def replace_file(file: Path, content: bytes) -> None:
+    """A reader finds the old content or the new, and never a part. Raises `OSError`."""
+    staged = file.with_name(f".{file.name}.{os.getpid()}")
+    staged.unlink(missing_ok=True)  # It could be a link.
+    try:
+        staged.write_bytes(content)
+        staged.replace(file)
+    finally:
+        staged.unlink(missing_ok=True)
+
+
 class Staging:
-    """A hidden folder in the package, where files are written in full before they are moved into place."""
+    """A hidden folder in the generated package, where files are written in full before they are moved into place."""
 
     def __init__(self, package: Path) -> None:
         self._package = package

@@ -8,6 +8,7 @@ import click
 from pydantic import JsonValue
 
 from agentc_compiler.build.servers import ask_server, find_servers
+from agentc_compiler.build.staging import replace_file
 from agentc_compiler.cli.arguments import json_argument
 from agentc_compiler.cli.console import printable
 from agentc_compiler.cli.reporting import counted, find_project, show
@@ -88,12 +89,9 @@ def _write(file: Path, records: dict[Use, Record]) -> None:
         parse_lock(SourceFile(LOCK_FILE, text))
     except Mistake as mistake:
         raise click.ClickException(f"{LOCK_FILE} is not written, since no build could read it: {mistake}.") from None
-    staged = file.with_name(f".{LOCK_FILE}.new")
     try:
-        staged.unlink(missing_ok=True)
         if records:
-            staged.write_text(text, "utf-8", newline="\n")
-            staged.replace(file)
+            replace_file(file, text.encode())
         else:
             file.unlink(missing_ok=True)
     except OSError as error:

@@ -3,10 +3,10 @@
 import json
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
+from agentc_compiler.build.staging import replace_file
 from agentc_compiler.load.agent_spec import AgentSpec
 from agentc_compiler.load.editor_schema import editor_schema
 from agentc_compiler.load.module_spec import SharedSpec
@@ -41,7 +41,4 @@ def _replace(file: Path, content: bytes) -> None:
     if file.is_file() and file.read_bytes() == content:
         return
     file.parent.mkdir(exist_ok=True)
-    with TemporaryDirectory(dir=file.parent) as staging:
-        staged = Path(staging, file.name)
-        staged.write_bytes(content)
-        staged.replace(file)
+    replace_file(file, content)

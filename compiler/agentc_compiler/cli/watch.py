@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
 import watchfiles
 
 from agentc_compiler.build.compilation import compile_project
+from agentc_compiler.build.watching import is_watched
 from agentc_compiler.cli.reporting import find_project
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.diagnostics.render import FORMATS
@@ -15,7 +17,6 @@ from agentc_compiler.emit.header import generated_from
 from agentc_compiler.load.project import Project
 
 _CONFIGURATION = ("agentc.toml", "pyproject.toml")
-_IGNORED = watchfiles.DefaultFilter(ignore_dirs=(*watchfiles.DefaultFilter.ignore_dirs, ".agentc", ".ruff_cache"))
 
 
 def watch_project(build: Callable[[], None]) -> None:
@@ -23,7 +24,7 @@ def watch_project(build: Callable[[], None]) -> None:
     # The first time-out starts the first build, by when the watcher is up and misses no edit.
     batches = watchfiles.watch(
         root,
-        watch_filter=lambda change, path: _IGNORED(change, path.removeprefix(str(root))),
+        watch_filter=partial(is_watched, root),
         rust_timeout=200,
         yield_on_timeout=True,
         ignore_permission_denied=True,

@@ -10,7 +10,6 @@ from agentc_compiler.diff.changes import Change, Review, quote
 from agentc_compiler.diff.git import GitError
 from agentc_compiler.diff.project import project_changes
 from agentc_compiler.diff.versions import Version
-from agentc_compiler.load.configuration import Configuration
 from agentc_compiler.load.project import Project
 
 __all__ = ["DoesNotBuild", "GitError", "Review", "compare"]
@@ -43,8 +42,5 @@ def compare(project: Project, ref: str) -> Review:
 
 def _project_in(root: Path) -> Project:
     """No folder around it counts. Nor can a copy tell which installed modules are the project's own."""
-    found = Configuration.of(root)
-    project = (
-        Project(root, found.folder("specs"), found.folder("generated"), found.policy()) if found else Project(root)
-    )
+    project = Project.configured(root) or Project(root)
     return replace(project, policy=replace(project.policy, python=("*",)))

@@ -21,11 +21,17 @@ class Project:
         """The project that `start` is in. Raises `Mistake`."""
         start = start.resolve()
         for folder in (start, *start.parents):
-            if found := Configuration.of(folder):
-                return cls(folder, found.folder("specs"), found.folder("generated"), found.policy())
+            if project := cls.configured(folder):
+                return project
             if (folder / cls.specs).is_dir():
                 return cls(folder)
         return cls(start)
+
+    @classmethod
+    def configured(cls, root: Path) -> "Project | None":
+        """None if this very folder has no configuration. Raises `Mistake`."""
+        found = Configuration.of(root)
+        return cls(root, found.folder("specs"), found.folder("generated"), found.policy()) if found else None
 
     def spec_paths(self) -> list[str]:
         """The agents' files, from the root."""

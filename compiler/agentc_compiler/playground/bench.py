@@ -8,6 +8,7 @@ from typing import Any
 
 import watchfiles
 
+from agentc_compiler.build.watching import is_watched
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.load.project import Project
 from agentc_compiler.playground.folder import Document, SpecsFolder
@@ -16,7 +17,6 @@ from agentc_compiler.playground.workers import Worker, Workers
 
 _MOST_RUNS = 4
 _SECONDS_TO_PREVIEW = 60
-_WATCHED = watchfiles.DefaultFilter(ignore_dirs=(*watchfiles.DefaultFilter.ignore_dirs, ".agentc", ".ruff_cache"))
 
 
 @dataclass
@@ -52,9 +52,7 @@ class Bench:
 
     async def watch(self) -> None:
         def matters(change: watchfiles.Change, path: str) -> bool:
-            return _WATCHED(change, path.removeprefix(str(self._root))) and not Path(path).is_relative_to(
-                self._generated
-            )
+            return is_watched(self._root, change, path) and not Path(path).is_relative_to(self._generated)
 
         changes = watchfiles.awatch(
             self._root, watch_filter=matters, stop_event=self._closing, ignore_permission_denied=True

@@ -81,9 +81,13 @@ class BuiltProject:
         errors, source = self._outcome.compilation.errors.get(path) or unwritten, self.source(path)
         if errors or source is None:
             raise NotRunnable(f"{path} does not build.", errors)
-        sys.path[:0] = (root for root in map(str, self.project.import_roots) if root not in sys.path)
+        make_importable(self.project)
         module = f"{self.project.package}.{self._modules[path]}"
         try:
             return LoadedAgent(importlib.import_module(module).agent, source, module)
         except Exception as error:
             raise NotRunnable(f"The agent cannot be imported: {error}. Run 'agentc build' to see why.") from error
+
+
+def make_importable(project: Project) -> None:
+    sys.path[:0] = (root for root in map(str, project.import_roots) if root not in sys.path)

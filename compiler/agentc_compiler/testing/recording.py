@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from unicodedata import normalize
 from pydantic import JsonValue, TypeAdapter
 from pydantic_core import to_jsonable_python
 
+from agentc_compiler.build.staging import replace_file
 from agentc_compiler.ir.types import JsonObject
 from agentc_compiler.load.project import Project
 from agentc_runtime import (
@@ -95,9 +95,7 @@ def store(project: Project, path: str, recording: Recording) -> None:
     if not file.parent.resolve().is_relative_to(project.root.resolve()):
         raise OSError(0, "a link leads out of the project")
     file.parent.mkdir(parents=True, exist_ok=True)
-    staged = file.with_name(f".{file.name}.{os.getpid()}")
-    staged.write_text(recording.to_json(), "utf-8", newline="\n")
-    staged.replace(file)
+    replace_file(file, recording.to_json().encode())
 
 
 def described(call: ModelCall) -> JsonObject:

@@ -15,7 +15,7 @@ from agentc_compiler.ir.agent import Agent
 from agentc_compiler.load.project import Project
 from agentc_compiler.playground.display import compact, pretty
 from agentc_compiler.playground.refusal import Refusal
-from agentc_compiler.running.agents import LoadedAgent
+from agentc_compiler.running.agents import LoadedAgent, make_importable
 from agentc_compiler.running.preview import UnfitArgument, preview
 from agentc_runtime import ToolDefinition
 
@@ -82,7 +82,7 @@ class _ModulesInMemory(MetaPathFinder, Loader):
         names = {path: ".".join([project.package, *PurePosixPath(path).parent.parts]) for path in texts}
         self._files = {names[path]: str(project.root / project.generated / path) for path in texts}
         self._texts = {self._files[names[path]]: text for path, text in texts.items()}
-        sys.path[:0] = (root for root in map(str, project.import_roots) if root not in sys.path)
+        make_importable(project)
         if self not in sys.meta_path:
             sys.meta_path.insert(0, self)
 
