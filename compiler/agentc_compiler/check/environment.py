@@ -9,7 +9,7 @@ from agentc_compiler.load.module_spec import ModuleSpec
 from agentc_compiler.load.policy import Policy
 from agentc_compiler.nodes import Scalar
 
-_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _SOUNDS_SECRET = re.compile(r"(^|_)(API_?KEY|TOKEN|SECRET(_\w*KEY)?|PASSWORD)$", re.IGNORECASE)
 
 
@@ -26,7 +26,7 @@ def check_environment(spec: ModuleSpec, policy: Policy, report: Report) -> None:
 
 
 def check_variable(name: Scalar, key: str, policy: Policy, report: Report) -> None:
-    if not _NAME.fullmatch(name.text):
+    if not VARIABLE_NAME.fullmatch(name.text):
         message = f"'{key}' takes the bare name of an environment variable, not its value"
         report.error(INVALID_VALUE, name.span.masked(), message, "write a name such as MY_API_KEY")
         return

@@ -2,14 +2,14 @@
 
 from agentc_compiler.emit.http import RequestWriter
 from agentc_compiler.emit.writer import ModuleWriter, call
-from agentc_compiler.ir.agent import Module, Shape, Tool
+from agentc_compiler.ir.agent import Module, Shape
 from agentc_compiler.ir.mcp import Command, McpCall, Server
 from agentc_compiler.ir.types import Named
 from agentc_compiler.literals import literal
 from agentc_compiler.names import legal_name
 
 
-def mcp_runner(module: ModuleWriter, tool: Tool, remote: McpCall) -> str:
+def mcp_runner(module: ModuleWriter, remote: McpCall) -> str:
     if remote.server not in module.servers:
         module.servers[remote.server] = _server_function(module, remote.server)
     function = module.servers[remote.server]

@@ -53,7 +53,7 @@ class Namespace:
     def imports(self) -> str:
         """The import block, in isort's order."""
         needed = [(m, name, local) for (m, name), local in self._imported.items() if (m, name) != ("builtins", local)]
-        needed.sort(key=lambda entry: (_section(entry[0]), entry[0].lower(), _member_order(entry[1])))
+        needed.sort(key=lambda entry: (_section(entry[0]), entry[0].lower(), name_rank(entry[1]), entry[1].lower()))
         sections = []
         for _, entries in groupby(needed, key=lambda entry: _section(entry[0])):
             modules = groupby(entries, key=lambda entry: entry[0])
@@ -72,8 +72,9 @@ def _section(module: str) -> int:
     return 3 if root else 4
 
 
-def _member_order(name: str) -> tuple[int, str]:
-    return (0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2), name.lower()
+def name_rank(name: str) -> int:
+    """As ruff sorts names: constants, classes and then the rest."""
+    return 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
 
 
 def _statements(module: str, entries: Iterable[tuple[str, str, str]]) -> list[str]:

@@ -77,7 +77,7 @@ class ToolWriter:
             case OperationCall() as operation:
                 return operation_runner(module, tool, operation)
             case McpCall() as remote:
-                return mcp_runner(module, tool, remote)
+                return mcp_runner(module, remote)
             case SubAgent() as sub_agent:
                 return sub_agent_runner(module, tool, sub_agent, args_codec)
             case External():

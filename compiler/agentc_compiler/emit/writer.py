@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping
 from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.header import header
 from agentc_compiler.emit.models import Hints, annotation, emit_models, stand_in_aliases, validating_annotation
-from agentc_compiler.emit.namespace import Namespace
+from agentc_compiler.emit.namespace import Namespace, name_rank
 from agentc_compiler.ir.agent import Function, Module, Shape
 from agentc_compiler.ir.capabilities import PythonCapability
 from agentc_compiler.ir.mcp import Server
@@ -103,10 +103,9 @@ class ModuleWriter:
 
 
 def _export_order(name: str) -> tuple[int, list[tuple[str, int]]]:
-    """As ruff sorts `__all__`: constants, classes and then the rest, with numbers by their value."""
-    group = 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
+    """As ruff sorts `__all__`, with numbers by their value."""
     parts = re.findall(r"([1-9][0-9]{0,99})|(.)", name)
-    return group, [("1", int(number)) if number else (character, 0) for number, character in parts]
+    return name_rank(name), [("1", int(number)) if number else (character, 0) for number, character in parts]
 
 
 def call(function: str, /, *arguments: str, **keywords: str | None) -> str:

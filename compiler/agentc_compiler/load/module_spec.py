@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.load import codes
-from agentc_compiler.load.capability_spec import CapabilityEntry
+from agentc_compiler.load.capability_spec import CapabilityEntry, inline_bundles
 from agentc_compiler.load.field_spec import FieldSpec
 from agentc_compiler.load.sections import Entries, Section, key
 from agentc_compiler.load.tool_spec import ToolSpec
@@ -40,6 +40,12 @@ class ModuleSpec(Section):
     capabilities: Items[CapabilityEntry] | None = key(
         "Built-ins, bundles and Python classes. A shared file only defines bundles, which agents then name."
     )
+
+    @property
+    def all_toolsets(self) -> list[tuple[Scalar, ToolsetSpec | None]]:
+        """With those of inline bundles."""
+        groups = [self.toolsets, *(bundle.toolsets for bundle in inline_bundles(self.capabilities))]
+        return [entry for group in groups for entry in group or ()]
 
     @classmethod
     def prepare(cls, node: Node, reading: Reading) -> Mapping:

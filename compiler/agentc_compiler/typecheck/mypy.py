@@ -19,7 +19,6 @@ class Finding:
     line: int
     code: str
     message: str
-    hint: str = ""
 
 
 def run_mypy(project: Project, paths: list[str]) -> list[Finding]:
@@ -36,7 +35,7 @@ def run_mypy(project: Project, paths: list[str]) -> list[Finding]:
     )
     records = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
     findings = [
-        Finding(Path(r["file"]).as_posix(), r["line"], r["code"] or "", r["message"], r["hint"] or "")
+        Finding(Path(r["file"]).as_posix(), r["line"], r["code"] or "", r["message"])
         for r in records
         if r["severity"] == "error"
     ]

@@ -30,8 +30,7 @@ def defined_bundles(spec: SharedSpec, report: Report) -> dict[str, BundleSpec]:
 def check_names(spec: ModuleSpec, report: Report) -> None:
     bundles = inline_bundles(spec.capabilities)
     _refuse_repeats([(f"a bundle '{each.id.text}'", each.id.span) for each in bundles if each.id], report)
-    groups = [spec.toolsets, *(bundle.toolsets for bundle in bundles)]
-    _refuse_repeats([(f"a toolset '{key.text}'", key.span) for group in groups for key, _ in group or ()], report)
+    _refuse_repeats([(f"a toolset '{key.text}'", key.span) for key, _ in spec.all_toolsets], report)
 
 
 def check_together(agent: CheckedAgent, report: Report) -> None:

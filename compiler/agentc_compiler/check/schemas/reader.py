@@ -67,7 +67,7 @@ class Reader:
             schema.never = not node.plain()
         else:
             named = node.text if isinstance(node, Scalar) and node.text in keywords.TYPES else "string"
-            message = f"a schema belongs here, but this is {shapes.kind_of(node)}"
+            message = f"a schema belongs here, but this is {shapes.in_words(node)}"
             help = f"write a map of keywords, such as {{type: {named}}}"
             self._findings.error(Mistake(codes.INVALID_SCHEMA, node.span, message, help))
 

@@ -39,11 +39,11 @@ def plain_value(keyword: str, node: Node) -> JsonValue:
 
 
 def wrong_shape(keyword: str, node: Node, wanted: str, example: str) -> Mistake:
-    message = f"'{keyword}' takes {wanted}, but this is {kind_of(node)}"
+    message = f"'{keyword}' takes {wanted}, but this is {in_words(node)}"
     return Mistake(codes.INVALID_SCHEMA, node.span, message, f"write it like this: {keyword}: {example}")
 
 
-def kind_of(node: Node) -> str:
+def in_words(node: Node) -> str:
     if not isinstance(node, Scalar):
         return "a list" if isinstance(node, Sequence) else "a map"
     if node.value is None:

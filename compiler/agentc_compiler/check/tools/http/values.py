@@ -13,7 +13,7 @@ from agentc_compiler.literals import literal
 from agentc_compiler.load.codes import DUPLICATE_KEY, INVALID_VALUE, NOT_FILLED_IN
 from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
 
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _SET_BY_THE_CONNECTION = ("host", "content-length", "transfer-encoding", "connection", "upgrade")
 
 
@@ -23,7 +23,7 @@ def check_headers(pairs: Mapping | None, scopes: Scopes, **names: Type) -> Pairs
     for name, node in pairs.values.items() if pairs else ():
         assert pairs
         span, report = pairs.keys[name].span, scopes.report
-        if not _HEADER_NAME.fullmatch(name):
+        if not HEADER_NAME.fullmatch(name):
             report.error(INVALID_VALUE, span, f"'{name}' cannot be a header's name", "write one such as X-Shop-Id")
         elif name.lower() in _SET_BY_THE_CONNECTION:
             report.error(INVALID_VALUE, span, f"'{name}' follows from the address and the body", "remove it")

@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
+from agentc_compiler.check.environment import VARIABLE_NAME
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.check.tools.http.address import check_address
 from agentc_compiler.check.tools.http.values import check_headers
@@ -16,7 +17,6 @@ from agentc_compiler.load.policy import Policy
 from agentc_compiler.load.values import Reading, read_text
 from agentc_compiler.nodes import Mapping, Scalar
 
-_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _FILLED_IN = re.compile(r"\{[{%]-?\s*(?:if\s+)?(?:deps|input|args|run)\b|\$\{\w+\}")
 _SHELL_STYLE = re.compile(r"\$\{\w+\}|^\$[A-Z_]+$")
 
@@ -66,7 +66,7 @@ def _check_command(command: Scalar, args: list[Scalar], env: Mapping | None, pol
         raise Mistake(INVALID_VALUE, command.span, "'command' takes the name of one program", help)
     names = list(env.keys.values()) if env else []
     for name in names:
-        if not _VARIABLE.fullmatch(name.text):
+        if not VARIABLE_NAME.fullmatch(name.text):
             message = f"'{name.text}' cannot be the name of an environment variable"
             raise Mistake(INVALID_VALUE, name.span, message, "use letters, digits and _, as in API_KEY")
     policy.refuse_command(command, args, names)

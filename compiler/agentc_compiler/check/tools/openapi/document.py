@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agentc_compiler.check.schemas.codes import REF_LOOP
 from agentc_compiler.check.schemas.documents import Documents, text_at
-from agentc_compiler.check.schemas.shapes import kind_of, text
+from agentc_compiler.check.schemas.shapes import in_words, text
 from agentc_compiler.check.tools.openapi.codes import INVALID_OPENAPI
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.load.files import Files
@@ -92,7 +92,7 @@ def invalid(node: Node, message: str, help: str = "correct the document") -> Mis
 
 def mapping(node: Node, what: str) -> Mapping:
     if not isinstance(node, Mapping):
-        raise invalid(node, f"{what} takes keys and values, but this is {kind_of(node)}")
+        raise invalid(node, f"{what} takes keys and values, but this is {in_words(node)}")
     return node
 
 
@@ -106,7 +106,7 @@ def listed(holder: Mapping, key: str) -> tuple[Node, ...]:
     if node is None or _is_empty(node):
         return ()
     if not isinstance(node, Sequence):
-        raise invalid(node, f"'{key}' takes a list, but this is {kind_of(node)}")
+        raise invalid(node, f"'{key}' takes a list, but this is {in_words(node)}")
     return node.items
 
 
@@ -115,7 +115,7 @@ def flag(holder: Mapping, key: str, default: bool = False) -> bool:
     if node is None:
         return default
     if not isinstance(node, Scalar) or not isinstance(node.value, bool):
-        raise invalid(node, f"'{key}' takes true or false, but this is {kind_of(node)}")
+        raise invalid(node, f"'{key}' takes true or false, but this is {in_words(node)}")
     return node.value
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from agentc_compiler.check.schemas.documents import text_at
+from agentc_compiler.check.tools.http.values import HEADER_NAME
 from agentc_compiler.check.tools.openapi.bodies import is_json
 from agentc_compiler.check.tools.openapi.document import (
     Document,
@@ -23,7 +24,6 @@ from agentc_compiler.names import free_name
 from agentc_compiler.nodes import Mapping, Node
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
-_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _LONGEST_NAME = 60
 _SET_BY_THE_CLIENT = re.compile(
     "accept(-encoding)?|content-(type|length|encoding)|host|connection|keep-alive|transfer-encoding|te|upgrade|expect"
@@ -69,7 +69,7 @@ def read_parameters(
             if location == "header" and _FOR_THE_AUTHOR_ALONE.fullmatch(header):
                 found.unmet_headers.extend([name] * required)
                 continue
-            if not _HEADER_NAME.fullmatch(name):
+            if not HEADER_NAME.fullmatch(name):
                 raise invalid(node.values["name"], f"'{name}' cannot be the name of a {location}")
         argument = _argument_name(name, location, names)
         names.add(argument)
