@@ -1,35 +1,21 @@
 """The deps that a shared file or a bundle needs of each agent that uses it."""
 
-from dataclasses import dataclass, field
-
 from agentc_compiler.check import codes
 from agentc_compiler.check.checked import Declarations
 from agentc_compiler.check.signatures import Signatures
-from agentc_compiler.check.templates.kinds import fields
+from agentc_compiler.check.subtypes import Subtyping
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.types import (
-    JSON_KINDS,
-    UNCONSTRAINED,
     UNKNOWN,
-    WIDER_KINDS,
-    Choice,
     Field,
-    ListOf,
-    MapOf,
     Named,
     ObjectDefinition,
-    Primitive,
-    PythonClass,
-    Type,
     TypeTable,
-    alternatives,
     describe,
     reachable,
 )
 from agentc_compiler.load.capability_spec import BundleSpec, inline_bundles
 from agentc_compiler.load.module_spec import ModuleSpec, SharedSpec
-
-_KINDS = {str: ("string",), bool: ("boolean",), int: ("integer", "number"), float: ("number",)}
 
 
 def check_needs_can_be_met(spec: SharedSpec | BundleSpec, report: Report) -> None:
@@ -70,64 +56,10 @@ def _unmet(needed: Field, its_table: TypeTable, given: Field | None, table: Type
     name, words = needed.name, describe(needed.type, its_table)
     if given is None:
         return f"needs the dep '{name}'", f"add '{name}: {words}' under 'deps'"
-    if Fit(table, table).holds(given.type, needed.type):
+    if Subtyping(table, table).holds(given.type, needed.type):
         return None
     help = f"define the two alike; here it is {describe(given.type, table)}"
     return f"needs the dep '{name}' to be {words}, within the same limits", help
-
-
-@dataclass(frozen=True)
-class Fit:
-    """Whether every value of one type is a value of another. Unless `by_shape`, as mypy will judge it too."""
-
-    given: TypeTable
-    needed: TypeTable
-    by_shape: bool = False
-    """The value is validated anew, so an object needs only the right fields."""
-    _assumed: set[tuple[str, str]] = field(default_factory=set)
-
-    def holds(self, given: Type, needed: Type) -> bool:
-        options = alternatives(needed, self.needed)
-        return all(any(self._member(one, option) for option in options) for one in alternatives(given, self.given))
-
-    def _member(self, given: Type, needed: Type) -> bool:
-        match given, needed:
-            case Primitive() | Choice() | ListOf() | MapOf(), Primitive("json") if self.by_shape:
-                return all(map(_is_json, reachable([given], self.given)))
-            case Named(name), Named(wanted) if self.by_shape:
-                return self._object(name, wanted)
-            case Primitive(kind, limits), Primitive(wanted, required):
-                return wanted in (kind, WIDER_KINDS.get(kind)) and limits.within(required)
-            case Choice(values), Choice(allowed):
-                return set(map(repr, values)) <= set(map(repr, allowed))
-            case Choice(values), Primitive(wanted, required):
-                return required == UNCONSTRAINED and all(wanted in _KINDS[type(value)] for value in values)
-            case ListOf(item, limits), ListOf(wanted_item, required):
-                return limits.within(required) and self._items(item, wanted_item)
-            case MapOf(value), MapOf(wanted_value):
-                return self._items(value, wanted_value)
-        return given in (needed, UNKNOWN) or needed == UNKNOWN
-
-    def _items(self, given: Type, needed: Type) -> bool:
-        if self.by_shape:
-            return self.holds(given, needed)
-        # Python's lists and maps can be changed, so their items may be no narrower either.
-        return set(alternatives(given, self.given)) == set(alternatives(needed, self.needed))
-
-    def _object(self, name: str, wanted: str) -> bool:
-        if (name, wanted) in self._assumed:  # It holds itself.
-            return True
-        own, needed = fields(Named(name), self.given), fields(Named(wanted), self.needed)
-        if not needed.keys() >= own.keys() >= {key for key, each in needed.items() if each.required}:
-            return False
-        self._assumed.add((name, wanted))
-        if not (fit := all(self.holds(each.type, needed[key].type) for key, each in own.items())):
-            self._assumed.remove((name, wanted))
-        return fit
-
-
-def _is_json(type_: Type) -> bool:
-    return type_.kind in JSON_KINDS if isinstance(type_, Primitive) else not isinstance(type_, Named | PythonClass)
 
 
 def _deps(declarations: Declarations) -> dict[str, Field] | None:

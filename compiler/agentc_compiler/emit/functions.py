@@ -1,12 +1,9 @@
 """Templates, checks and the user's functions, as typed Python."""
 
-import re
 from collections.abc import Container, Iterable, Sequence
 
-from agentc_compiler.emit.models import annotation
-from agentc_compiler.emit.namespace import Namespace
 from agentc_compiler.emit.writer import ModuleWriter, call, items, value
-from agentc_compiler.ir.agent import Assertion, Check, Function, Module
+from agentc_compiler.ir.agent import Assertion, Check, Function
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.types import JSON, Type
 from agentc_compiler.literals import bracketed, literal
@@ -139,15 +136,3 @@ def _awaitable_too(module: ModuleWriter, type_: Type | None) -> str:
 
 def _numbered(name: str, index: int, among: Sequence[object]) -> str:
     return f"{name}_{index + 1}" if len(among) > 1 else name
-
-
-def signature_to_write(function: Function, module: Module, package: str) -> str:
-    """A function that fits, with its imports, for an engineer to copy."""
-    namespace = Namespace(())
-    parameters = [f"ctx: {namespace.use('agentc_runtime', 'RunContext')}[Deps]"] if function.context else []
-    parameters += (f"{name}: {annotation(type_, module.types, namespace)}" for name, type_ in function.parameters)
-    returns = annotation(function.returns, module.types, namespace) if function.returns else "object"
-    definition = f"def {function.reference.name}({', '.join(parameters)}) -> {returns}: ..."
-    for name in set(re.findall(r"\w+", " ".join([*parameters, returns]))) & module.types.keys():
-        namespace.use(package, name)
-    return "\n".join(line for line in [*namespace.imports().split("\n"), definition] if line)

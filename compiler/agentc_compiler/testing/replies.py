@@ -16,7 +16,8 @@ from agentc_compiler.ir.fingerprint import unordered
 from agentc_compiler.ir.tests import ScriptedCall, ScriptedOutput
 from agentc_compiler.ir.types import JsonObject
 from agentc_compiler.testing.failure import Unplayable
-from agentc_compiler.testing.recording import Exchange, Recording, described
+from agentc_compiler.testing.recording import Exchange, Recording
+from agentc_compiler.testing.requests import described
 from agentc_runtime import ModelCall, ModelError, ModelResponse, TextPart, ToolCallPart
 
 Send: TypeAlias = Callable[[], Awaitable[ModelResponse]]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from agentc_compiler.diagnostics import Diagnostic, Report
 from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.load.project import Project
-from agentc_compiler.typecheck.findings import beyond_mypy, explain, report_circular_imports
+from agentc_compiler.typecheck.beyond_mypy import beyond_mypy, report_circular_imports
+from agentc_compiler.typecheck.findings import explain
 from agentc_compiler.typecheck.mypy import run_mypy
 
 

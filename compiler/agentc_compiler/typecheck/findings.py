@@ -5,10 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from agentc_compiler.diagnostics import Diagnostic, Mistake, Report
+from agentc_compiler.diagnostics import Diagnostic, Mistake
 from agentc_compiler.diagnostics.wording import closest
 from agentc_compiler.emit.emitted import EmittedModule
-from agentc_compiler.emit.functions import signature_to_write
 from agentc_compiler.ir.agent import Function, Module
 from agentc_compiler.ir.capabilities import PythonCapability
 from agentc_compiler.ir.python import PythonReference
@@ -16,8 +15,9 @@ from agentc_compiler.load.files import Files
 from agentc_compiler.load.project import Project
 from agentc_compiler.source import SourceFile, Span
 from agentc_compiler.typecheck import codes
-from agentc_compiler.typecheck.definitions import difference, find_definition, is_untyped, statements, yields
+from agentc_compiler.typecheck.definitions import difference, find_definition
 from agentc_compiler.typecheck.mypy import Finding
+from agentc_compiler.typecheck.signature import signature_to_write
 
 
 def explain(finding: Finding, module: EmittedModule | None, project: Project) -> Diagnostic:
@@ -103,38 +103,8 @@ def _modules_beside(file: str, project: Project) -> list[str]:
     return sorted(path.stem for root in project.import_roots for path in (root / file).parent.glob("*.py"))
 
 
-def beyond_mypy(function: Function, module: Module, project: Project) -> Diagnostic | None:
-    """What mypy lets through: a generator is an object like any other, and a function without hints fits anything."""
-    reference = function.reference
-    definition = find_definition(reference, project)
-    if definition and yields(definition):
-        message = f"'{reference.name}' uses yield, so calling it would not run it"
-        return Diagnostic("error", codes.WRONG_SIGNATURE, reference.span, message, "return one result, such as a list")
-    if definition and is_untyped(definition) and (function.parameters or function.returns):
-        message = f"'{reference.name}' has no type hints, so its types cannot be checked against the spec"
-        help = f"write:\n{signature_to_write(function, module, f'{project.package}.{module.module}')}"
-        return Diagnostic("warning", codes.WRONG_SIGNATURE, reference.span, message, help)
-    return None
-
-
 def _line_span(finding: Finding, project: Project) -> Span:
     file = SourceFile(finding.file)
     with suppress(Mistake):
         file = Files(project.root).read(finding.file)
     return file.line_span(finding.line)
-
-
-def report_circular_imports(module: Module, project: Project, report: Report) -> None:
-    """A dep's class is imported with the agent, so its module cannot import the agent in turn."""
-    for reference in module.classes:
-        if any(
-            f"{name}.".startswith(f"{project.package}.") for name in _imported(statements(reference.module, project))
-        ):
-            message = f"'{reference.module}' imports the generated package, which has to import it first"
-            help = f"move '{reference.name}' to a module that does not import '{project.package}'"
-            report.error(codes.CIRCULAR_IMPORT, reference.span, message, help)
-
-
-def _imported(body: list[ast.stmt]) -> list[str]:
-    plain = [alias.name for statement in body if isinstance(statement, ast.Import) for alias in statement.names]
-    return plain + [statement.module or "" for statement in body if isinstance(statement, ast.ImportFrom)]

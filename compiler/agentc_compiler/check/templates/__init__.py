@@ -6,11 +6,12 @@ from dataclasses import replace
 from jinja2.nodes import Expr
 
 from agentc_compiler.check.templates import body, limits
-from agentc_compiler.check.templates.blocks import Block, Budget, Print, parse_template
+from agentc_compiler.check.templates.blocks import Block, Print
 from agentc_compiler.check.templates.context import Binding, Context
 from agentc_compiler.check.templates.expressions import Expressions
 from agentc_compiler.check.templates.facts import BROKEN, Facts, Test
 from agentc_compiler.check.templates.lexing import whole_expression
+from agentc_compiler.check.templates.nesting import Budget, parse_template
 from agentc_compiler.check.templates.operands import WatchedExpressions
 from agentc_compiler.check.templates.parsing import parse_expression
 from agentc_compiler.check.templates.scope import Scope

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from agentc_compiler.check.templates import arithmetic, codes, comparisons, kinds, predicates, text
+from agentc_compiler.check.templates import arithmetic, codes, kinds, predicates, text
+from agentc_compiler.check.templates.alignment import as_type_of
 from agentc_compiler.check.templates.calls import Call
 from agentc_compiler.check.templates.values import Level, Value
 from agentc_compiler.diagnostics.wording import suggestion
@@ -24,7 +25,7 @@ def with_default(value: Value, fallback: Value, *, also_empty: bool = False) -> 
     if value.kinds - {"null"} == {"decimal"} and fallback.kinds <= kinds.NUMERIC:
         fallback = arithmetic.exact(fallback)
     elif isinstance(fallback.literal, str) and fallback.literal[:4].isdigit() and "date" in value.kinds:
-        fallback = comparisons.as_type_of(fallback, value)
+        fallback = as_type_of(fallback, value)
     type_ = kinds.either(value.present_type, fallback.type)
     is_empty = fallback.code in ('""', "[]") and len(kinds.members(kinds.widened(type_, value.table), value.table)) == 1
     if also_empty or is_empty:

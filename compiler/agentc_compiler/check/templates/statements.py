@@ -10,6 +10,7 @@ from agentc_compiler.check.templates.body import Assign, Branch, Repeat, Stateme
 from agentc_compiler.check.templates.context import Binding, Context, Loop
 from agentc_compiler.check.templates.expressions import Expressions
 from agentc_compiler.check.templates.facts import Facts, filled, holding
+from agentc_compiler.check.templates.nesting import Budget, parse_template
 from agentc_compiler.check.templates.scope import Scope
 from agentc_compiler.check.templates.source import Place, Source
 from agentc_compiler.check.templates.values import Value
@@ -35,7 +36,7 @@ class _Frame:
 
 
 def check_template(scalar: Scalar, scope: Scope, context: Context, report: Report) -> list[Statement]:
-    budget = blocks.Budget(report)
+    budget = Budget(report)
     try:
         return _Template(scalar, scope, report, budget, ()).check(context, _Frame(), keep_last_newline=False)
     except Mistake as past_limit:
@@ -51,13 +52,13 @@ def claim(name: str, context: Context) -> str:
 
 
 class _Template:
-    def __init__(self, scalar: Scalar, scope: Scope, report: Report, budget: blocks.Budget, within: tuple[str, ...]):
+    def __init__(self, scalar: Scalar, scope: Scope, report: Report, budget: Budget, within: tuple[str, ...]):
         self._source, self._scope, self._report, self._budget = Source(scalar), scope, report, budget
         self._within = (*within, scalar.span.file.path) if within or scalar.style == "file" else ("",)
         self._expressions = Expressions(self._source, scope, report)
 
     def check(self, context: Context, frame: _Frame, *, keep_last_newline: bool) -> list[Statement]:
-        parsed = blocks.parse_template(self._source, self._report, self._budget, frame.depth, keep_last_newline)
+        parsed = parse_template(self._source, self._report, self._budget, frame.depth, keep_last_newline)
         return self._block(parsed, context, frame)[0]
 
     def _block(self, body: Sequence[blocks.Block], context: Context, frame: _Frame) -> tuple[list[Statement], Context]:

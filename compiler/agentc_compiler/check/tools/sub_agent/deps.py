@@ -5,9 +5,9 @@ import ast
 from pydantic import JsonValue
 
 from agentc_compiler.check.checked import CheckedAgent
-from agentc_compiler.check.needs import Fit
 from agentc_compiler.check.schemas import mismatch
 from agentc_compiler.check.scopes import Scopes
+from agentc_compiler.check.subtypes import Subtyping
 from agentc_compiler.check.templates import compile_expression, kinds
 from agentc_compiler.check.tools.http.address import named_hosts
 from agentc_compiler.check.tools.http.codes import MODEL_CHOOSES_HOST
@@ -63,7 +63,7 @@ def _expression(node: Node, field: Field, callee: CheckedAgent, args: Type, scop
         if reason := mismatch(json_schema(wanted, table), fixed[0]):
             message = f"this does not fit the dep '{field.name}' of '{callee.name}': {reason}"
             raise Mistake(AGENT_DEPS, node.span, message, f"give a value of type {describe(field.type, table)}")
-    elif not Fit(scope.table, table, by_shape=True).holds(type_, wanted):
+    elif not Subtyping(scope.table, table, by_shape=True).holds(type_, wanted):
         words, given = describe(field.type, table), describe(kinds.widened(type_, scope.table), scope.table)
         limits = ", within its limits" if words == given else ""
         message = f"'{callee.name}' needs '{field.name}' to be {words}{limits}, but this is {given}"
