@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from agentc_compiler.check.schemas import codes, mismatch
+from agentc_compiler.check.mismatch import mismatch
+from agentc_compiler.check.schemas import codes
 from agentc_compiler.diagnostics import Code
 from support.json_schemas import Imported
 

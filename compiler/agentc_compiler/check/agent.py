@@ -13,7 +13,6 @@ from agentc_compiler.check.needs import check_bundle_needs, check_needs
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.check.shared import SharedFiles
 from agentc_compiler.check.signatures import Signatures
-from agentc_compiler.check.spec_tests import check_tests
 from agentc_compiler.check.surroundings import Surroundings
 from agentc_compiler.check.tools import check_tools, declare_tools
 from agentc_compiler.diagnostics import Report
@@ -62,7 +61,11 @@ def check_agent(spec: AgentSpec, surroundings: Surroundings, shared: SharedFiles
     if report.error_count == errors:
         check_together(checked, report)
         _check_input_is_used(checked, report)
-    return replace(checked, tests=check_tests(checked, scopes)) if spec.tests else checked
+    if not spec.tests:
+        return checked
+    from agentc_compiler.check.spec_tests import check_tests  # Only specs with tests wait for it.
+
+    return replace(checked, tests=check_tests(checked, scopes))
 
 
 def _check_input_is_used(agent: CheckedAgent, report: Report) -> None:

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
-from agentc_compiler.check.schemas import ImportedSchema
 from agentc_compiler.ir.agent import Backend
 from agentc_compiler.ir.capabilities import BuiltIn, PythonCapability
 from agentc_compiler.ir.python import PythonReference
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.tests import SpecTest
-from agentc_compiler.ir.types import Type, TypeTable
+from agentc_compiler.ir.types import JsonObject, Type, TypeTable
 from agentc_compiler.load.agent_spec import AgentSpec
 from agentc_compiler.load.capability_spec import BundleSpec
 from agentc_compiler.load.model_spec import ModelSpec
@@ -21,6 +20,15 @@ from agentc_compiler.source import Span
 
 if TYPE_CHECKING:
     from agentc_compiler.check.scopes import Scopes
+
+
+@dataclass(frozen=True)
+class ImportedSchema:
+    type: Type
+    shown: JsonObject
+    """For a language model: self-contained 2020-12, with every `$ref` of the form `#/$defs/Name`."""
+    exact: JsonObject | None
+    """For the run-time validator, or None where the type alone accepts exactly the same values."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import regress
 
 from agentc_compiler.check import codes
-from agentc_compiler.check.schemas import mismatch
+from agentc_compiler.check.mismatch import mismatch
 from agentc_compiler.check.type_words import PRIMITIVES, respelt
 from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.ir.json_schema import json_schema

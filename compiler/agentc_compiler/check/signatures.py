@@ -4,7 +4,6 @@ from agentc_compiler.check import codes
 from agentc_compiler.check.bindings import allowed
 from agentc_compiler.check.checked import Declarations, Imports, ToolSignature, Typed
 from agentc_compiler.check.definitions import Definitions
-from agentc_compiler.check.schemas import import_schema
 from agentc_compiler.check.surroundings import Surroundings
 from agentc_compiler.check.templates.kinds import fields as fields_of
 from agentc_compiler.check.type_uses import TypeUse, check_places, check_uses, endless_types
@@ -125,6 +124,8 @@ class Signatures:
         return Typed(type_)
 
     def _schema(self, name: str, node: Node, *, need_object: bool) -> Typed:
+        from agentc_compiler.check.schemas import import_schema  # Only specs with JSON Schema wait for it.
+
         path = node.value if isinstance(node, Scalar) and isinstance(node.value, str) else None
         try:
             schema = self.surroundings.files.data(path, node.span) if path else node

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from agentc_compiler.check import codes
-from agentc_compiler.check.schemas import mismatch
+from agentc_compiler.check.mismatch import mismatch
 from agentc_compiler.check.unions import Unions
 from agentc_compiler.diagnostics import Mistake, Report
 from agentc_compiler.diagnostics.wording import suggestion

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from agentc_compiler.check.schemas import mismatch
+from agentc_compiler.check.mismatch import mismatch
 from agentc_compiler.ir.json_schema import json_schema
 from agentc_compiler.ir.types import (
     NULL,

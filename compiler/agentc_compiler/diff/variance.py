@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from agentc_compiler.check.schemas import mismatch
+from agentc_compiler.check.mismatch import mismatch
 from agentc_compiler.diff.changes import Change, Group, quote, quotes, sentence
 from agentc_compiler.diff.pairs import Edge, Objects, Values, pairs
 from agentc_compiler.diff.places import Place

@@ -1,6 +1,5 @@
 """Reads JSON Schema: `reader` gives one form for all drafts, `derive` a type for it, and `writer` JSON again."""
 
-from agentc_compiler.check.schemas.importer import ImportedSchema, import_schema
-from agentc_compiler.check.schemas.values import mismatch
+from agentc_compiler.check.schemas.importer import import_schema
 
-__all__ = ["ImportedSchema", "import_schema", "mismatch"]
+__all__ = ["import_schema"]

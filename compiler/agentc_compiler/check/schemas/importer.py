@@ -1,8 +1,9 @@
 """From a schema in a spec or a file to a type, and to the schemas for the model and the validator."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from agentc_compiler.check.checked import ImportedSchema
 from agentc_compiler.check.definitions import Definitions
 from agentc_compiler.check.schemas import codes
 from agentc_compiler.check.schemas.derive import Deriver
@@ -14,18 +15,9 @@ from agentc_compiler.check.schemas.model import Kinds, Schema, conjuncts, reacha
 from agentc_compiler.check.schemas.reader import Reader
 from agentc_compiler.check.schemas.writer import for_model, for_validator
 from agentc_compiler.diagnostics import Mistake, Report
-from agentc_compiler.ir.types import JsonObject, Named, Type
+from agentc_compiler.ir.types import Named
 from agentc_compiler.nodes import Mapping, Node
 from agentc_runtime._exact import compile_schema
-
-
-@dataclass(frozen=True)
-class ImportedSchema:
-    type: Type
-    shown: JsonObject
-    """For a language model: self-contained 2020-12, with every `$ref` of the form `#/$defs/Name`."""
-    exact: JsonObject | None
-    """For the run-time validator, or None where the type alone accepts exactly the same values."""
 
 
 def import_schema(

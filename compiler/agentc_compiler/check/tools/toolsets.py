@@ -5,10 +5,8 @@ from zlib import crc32
 
 from agentc_compiler.check.signatures import Signatures
 from agentc_compiler.check.tools import codes
-from agentc_compiler.check.tools.mcp import mcp_offer
 from agentc_compiler.check.tools.naming import Declared
 from agentc_compiler.check.tools.offer import Offer
-from agentc_compiler.check.tools.openapi import openapi_offer
 from agentc_compiler.check.tools.single import BROKEN
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.diagnostics.wording import suggestion
@@ -19,6 +17,10 @@ from agentc_compiler.nodes import Scalar
 
 def toolset_tools(key: Scalar, spec: ToolsetSpec, signatures: Signatures) -> list[Declared] | None:
     """None if a mistake hides which tools there are."""
+    # Only specs with a toolset wait for these.
+    from agentc_compiler.check.tools.mcp import mcp_offer
+    from agentc_compiler.check.tools.openapi import openapi_offer
+
     report = signatures.report
     if not spec.has("openapi", "mcp"):
         report.error(MISSING_KEY, key.span, f"'{key.text}' does not say where its tools are", "add 'openapi' or 'mcp'")

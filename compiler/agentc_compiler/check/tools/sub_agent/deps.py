@@ -5,7 +5,7 @@ import ast
 from pydantic import JsonValue
 
 from agentc_compiler.check.checked import CheckedAgent
-from agentc_compiler.check.schemas import mismatch
+from agentc_compiler.check.mismatch import mismatch
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.check.subtypes import Subtyping
 from agentc_compiler.check.templates import compile_expression, kinds
