@@ -1,6 +1,6 @@
 """Groups of keys, read so that one mistake does not hide the next."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, ClassVar, Generic, Self, TypeVar, get_args
 
@@ -12,7 +12,6 @@ from pydantic import (
     PrivateAttr,
     TypeAdapter,
     ValidationInfo,
-    model_validator,
 )
 from pydantic.fields import FieldInfo
 from pydantic_core import CoreSchema, core_schema
@@ -76,9 +75,12 @@ class Section(BaseModel):
     def check_entries(cls, group: Mapping, reading: Reading) -> None:
         """Raises `Mistake` if the group as a whole is something other than named sections of this kind."""
 
-    @model_validator(mode="wrap")
     @classmethod
-    def _read(cls, node: Node, _: Callable[[object], Self], info: ValidationInfo[Any]) -> Self:
+    def __get_pydantic_core_schema__(cls, source: object, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.with_info_plain_validator_function(cls._read)
+
+    @classmethod
+    def _read(cls, node: Node, info: ValidationInfo[Any]) -> Self:
         reading = reading_of(info)
         if isinstance(node, Mapping):
             refuse_joined_keys(node)
@@ -86,11 +88,11 @@ class Section(BaseModel):
         known, meant = cls._known_keys(given, reading)
         values: dict[str, Any] = {}
         for name, value in known.values.items():
-            attribute, adapter = _keys(cls)[name]
+            attribute, _ = declared_keys(cls)[name]
             # A bare value is called by the key that the author wrote.
             label = reading.key if value is node else name
-            warn_of_key_in_text(value, _keys(cls).keys() - meant, reading.report)
-            values[attribute] = attempt(adapter, value, Reading(reading.report, label))
+            warn_of_key_in_text(value, declared_keys(cls).keys() - meant, reading.report)
+            values[attribute] = _attempt(_key_adapter(cls, name), value, Reading(reading.report, label))
         section = cls.model_construct(**values)
         section._node, section._meant = known, meant
         section._check_presence(reading)
@@ -101,10 +103,10 @@ class Section(BaseModel):
         known, meant = Mapping({}, {}, given.span), set(given.keys)
         for name, written in given.keys.items():
             read_as: str | None = name
-            if name not in _keys(cls):
+            if name not in declared_keys(cls):
                 # A slip of the keys is read as what was meant, so that mistakes below it are found as well.
                 read_as = (
-                    closest(name, _keys(cls).keys() - given.keys.keys())
+                    closest(name, declared_keys(cls).keys() - given.keys.keys())
                     if name not in cls.habits | cls.advice
                     else None
                 )
@@ -121,9 +123,9 @@ class Section(BaseModel):
 
     @classmethod
     def guess(cls, name: str) -> str | None:
-        if name in _keys(cls):
+        if name in declared_keys(cls):
             return name
-        similar = closest(name, [*_keys(cls), *cls.habits])
+        similar = closest(name, [*declared_keys(cls), *cls.habits])
         return similar and cls.habits.get(similar, similar)
 
     @classmethod
@@ -137,7 +139,7 @@ class Section(BaseModel):
             return cls.advice[written.text]
         if not guess and "fields" in given.keys:
             return "if it is a field, indent it like the others under 'fields'"
-        return f"did you mean '{guess}'?" if guess else f"the keys here are {listing(_keys(cls), 'and')}"
+        return f"did you mean '{guess}'?" if guess else f"the keys here are {listing(declared_keys(cls), 'and')}"
 
     def _check_presence(self, reading: Reading) -> None:
         for name, example in self.required.items():
@@ -150,6 +152,7 @@ class Section(BaseModel):
                 reading.report.error(codes.CONFLICTING_KEYS, self.key_span(present[1]), message, "keep one of them")
 
 
+@cache
 def declared_keys(section: type[Section]) -> dict[str, tuple[str, FieldInfo]]:
     """The attribute and the declaration of each key."""
     section.model_rebuild()
@@ -157,12 +160,12 @@ def declared_keys(section: type[Section]) -> dict[str, tuple[str, FieldInfo]]:
 
 
 @cache
-def _keys(section: type[Section]) -> dict[str, tuple[str, TypeAdapter[Any]]]:
-    declared = declared_keys(section).items()
-    return {name: (attribute, TypeAdapter(field.rebuild_annotation())) for name, (attribute, field) in declared}
+def _key_adapter(section: type[Section], name: str) -> TypeAdapter[Any]:
+    _, field = declared_keys(section)[name]
+    return TypeAdapter(field.rebuild_annotation())
 
 
-def attempt(adapter: TypeAdapter[S], node: Node, reading: Reading) -> S | None:
+def _attempt(adapter: TypeAdapter[S], node: Node, reading: Reading) -> S | None:
     """The value, or None once its mistake is reported."""
     try:
         return adapter.validate_python(node, context=reading)
@@ -172,7 +175,7 @@ def attempt(adapter: TypeAdapter[S], node: Node, reading: Reading) -> S | None:
 
 
 def read_section(section: type[S], node: Node, report: Report, name: str = "") -> S | None:
-    return attempt(_adapter(section), node, Reading(report, name))
+    return _attempt(_adapter(section), node, Reading(report, name))
 
 
 @cache
