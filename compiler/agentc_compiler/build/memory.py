@@ -1,17 +1,14 @@
 """What a build remembers of the one before, so that it can leave out the specs that would give the same again."""
 
 import json
-import os
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 from agentc_compiler.build.compilation import Compilation
+from agentc_compiler.build.installation import compiler_digest
 from agentc_compiler.build.staging import replace_file
 from agentc_compiler.diagnostics import Code, Diagnostic
 from agentc_compiler.emit.emitted import EmittedModule
@@ -21,8 +18,6 @@ from agentc_compiler.load.lock import LOCK_FILE
 from agentc_compiler.load.project import Project
 
 _FILE = ".agentc/builds.json"
-_OWN_PACKAGES = ("agentc_compiler", "agentc_runtime", "agentc_templates")
-_LIBRARIES = ("datamodel_code_generator", "jinja2", "jsonschema_rs", "pydantic", "ruamel.yaml")
 
 
 @dataclass(frozen=True)
@@ -102,7 +97,7 @@ class Memory:
     def _setting(self) -> str:
         """All that bears on every spec."""
         project = self._project
-        parts = [sys.version, project.specs, project.generated, project.policy, _compiler()]
+        parts = [project.specs, project.generated, project.policy, compiler_digest()]
         return digest(ascii([*parts, digest_of_file(project.root, LOCK_FILE)]).encode())
 
 
@@ -115,14 +110,3 @@ def _can_be_shown_again(warning: Diagnostic, inputs: Mapping[str, str], files: F
     """Not so one whose line is masked."""
     file = warning.span.file
     return file.path in inputs and files.read(file.path).text == file.text
-
-
-@cache
-def _compiler() -> list[tuple[str, int, int]]:
-    """Goes by the files, since an editable install changes while its version does not."""
-    origins = {name: spec.origin or "" for name in _OWN_PACKAGES + _LIBRARIES if (spec := find_spec(name))}
-    paths = [*origins.values()]
-    for name in _OWN_PACKAGES:
-        for folder, _, names in os.walk(Path(origins[name]).parent):
-            paths += (f"{folder}/{name}" for name in names if not name.endswith(".pyc"))
-    return [(path, found.st_size, found.st_mtime_ns) for path in sorted(paths) if (found := os.stat(path))]  # noqa: PTH116

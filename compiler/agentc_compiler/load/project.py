@@ -1,9 +1,10 @@
 """A project: its folders, and the specs in them."""
 
+import os
 import sys
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from agentc_compiler.load.configuration import Configuration
 from agentc_compiler.load.policy import Policy
@@ -35,15 +36,17 @@ class Project:
 
     def spec_paths(self) -> list[str]:
         """The agents' files, from the root."""
-        files = (file for file in (self.root / self.specs).rglob("*") if not file.is_dir())
-        return sorted(filter(self.is_agent, (file.relative_to(self.root).as_posix() for file in files)))
+        paths: list[str] = []
+        for folder, _, names in os.walk(self.root / self.specs):
+            inside = Path(folder).relative_to(self.root).as_posix()
+            paths += (f"{inside}/{name}" for name in names)
+        return sorted(filter(self.is_agent, paths))
 
     def is_agent(self, path: str) -> bool:
-        """Editors' hidden files and what specs share are not agents."""
-        file = PurePosixPath(path)
-        if not file.is_relative_to(self.specs) or file.suffix.lower() not in (".yaml", ".yml"):
+        """For a normalised path from the root. Editors' hidden files and what specs share are not agents."""
+        if not path.startswith(f"{self.specs}/") or not path.lower().endswith((".yaml", ".yml")):
             return False
-        return not any(part.startswith(("_", ".")) for part in file.relative_to(self.specs).parts)
+        return not any(part.startswith(("_", ".")) for part in path.removeprefix(f"{self.specs}/").split("/"))
 
     @property
     def package(self) -> str:
