@@ -136,8 +136,9 @@ def generated_files(project: Project) -> dict[str, str]:
         paths += [f"{entry.name}/{PACKAGE_FILE}" for entry in entries if entry.is_dir(follow_symlinks=False)]
     for path in paths:
         with suppress(OSError):  # What cannot be read is not known to be ours.
-            if S_ISREG((file := folder / path).lstat().st_mode):
-                text = file.read_text("utf-8-sig", errors="replace")
+            if S_ISREG(os.lstat(name := f"{folder}/{path}").st_mode):
+                with open(name, encoding="utf-8-sig", errors="replace") as file:  # noqa: PTH123 (pathlib is slower)
+                    text = file.read()
                 if generated_from(path, text) is not None:
                     found[path] = text
     return found
