@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from jinja2 import nodes
 
-from agentc_compiler.check.templates import access, arithmetic, codes, filters, kinds, limits, text
+from agentc_compiler.check.templates import access, arithmetic, codes, displays, filters, kinds, limits, text
 from agentc_compiler.check.templates.calls import Call
 from agentc_compiler.check.templates.context import Context
 from agentc_compiler.check.templates.facts import BROKEN, Test, both, one_of, only, truth
@@ -93,10 +93,10 @@ class Expressions:
             case nodes.Filter():
                 return self._filter(node, context)
             case nodes.List() | nodes.Tuple():
-                return arithmetic.written_list(blank, [self.value(item, context) for item in node.items])
+                return displays.written_list(blank, [self.value(item, context) for item in node.items])
             case nodes.Dict():
                 entries = [(self.value(pair.key, context), self.value(pair.value, context)) for pair in node.items]
-                return arithmetic.written_map(blank, entries)
+                return displays.written_map(blank, entries)
             case nodes.Concat():
                 parts = [self.value(part, context) for part in node.nodes]
                 whole = text.concatenated([self.attempt(context, _printed(part), blank.constant("")) for part in parts])
