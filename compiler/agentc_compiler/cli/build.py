@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import click
 
 from agentc_compiler.cli.reporting import counted, errors, find_project, show
-from agentc_compiler.cli.schema import refresh_editor_schemas
 from agentc_compiler.diagnostics import Diagnostic
 
 
 def build_project(format_: str, *, with_mypy: bool) -> None:
     project = find_project(format_)
-    from agentc_compiler.build import build  # Slow to import, and needless without a project.
+    # Slow to import, and needless without a project.
+    from agentc_compiler.build import build
+    from agentc_compiler.cli.schema import refresh_editor_schemas
 
     outcome = build(project, with_mypy=with_mypy)
     refresh_editor_schemas(project.root)
