@@ -1,6 +1,7 @@
 """What holds for every test: no key, no real model host, and one mypy cache."""
 
 import os
+import signal
 
 import pytest
 
@@ -11,6 +12,9 @@ from support.model_server import refusing_url
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: left out by `make test`, run by `make test-all` and CI")
+    # A job in the background starts with Ctrl-C ignored, and so would the commands that tests interrupt.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

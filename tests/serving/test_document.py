@@ -6,15 +6,15 @@ import re
 
 import httpx
 import pytest
-import schemathesis
 from jsonschema import Draft202012Validator
+from openapi_spec_validator import OpenAPIV31SpecValidator
 
 from agentc_runtime.serving import create_app
 from serving.shop import read_events
 
 
 def assert_valid(document):
-    schemathesis.openapi.from_dict(document).validate()
+    OpenAPIV31SpecValidator(document).validate()
     schemas = document["components"]["schemas"]
     for name, schema in schemas.items():
         assert re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
