@@ -3,45 +3,22 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
-from agentc_runtime._agent import Agent
-from agentc_runtime._capabilities.function_tools import function_tool
-from agentc_runtime._core.capability import Capability, Handler, ModelCall, ToolUse
-from agentc_runtime._core.context import RunContext
-from agentc_runtime._core.errors import (
-    AgentError,
-    ModelError,
-    ModelHTTPError,
-    ModelRetry,
-    RetriesExhausted,
-    ToolError,
-    ToolFailed,
-    UnexpectedModelBehavior,
-    UsageLimitExceeded,
-)
-from agentc_runtime._core.executor import AgentRun, Result
-from agentc_runtime._core.graph import CallToolsNode, End, ModelRequestNode, NextNode, Node, UserPromptNode
-from agentc_runtime._core.history import dump_messages, load_messages
-from agentc_runtime._core.messages import (
-    CompactionPart,
-    FilePart,
-    ModelMessage,
-    ModelRequest,
-    ModelResponse,
-    RetryPromptPart,
-    SystemPromptPart,
-    TextPart,
-    ThinkingPart,
-    ToolCallPart,
-    ToolReturnPart,
-    UserPromptPart,
-)
-from agentc_runtime._core.model import Model, ModelChoice, ModelSettings, ReplySink, RequestParameters, ToolDefinition
-from agentc_runtime._core.pause import Approve, Decision, Deny, Paused, PendingCall, Return
-from agentc_runtime._core.tools import Tool
-from agentc_runtime._core.usage import Usage
-from agentc_runtime._files import File
-
 if TYPE_CHECKING:
+    from agentc_runtime._agent import Agent
+    from agentc_runtime._capabilities.function_tools import function_tool
+    from agentc_runtime._core.capability import Capability, Handler, ModelCall, ToolUse
+    from agentc_runtime._core.context import RunContext
+    from agentc_runtime._core.errors import (
+        AgentError,
+        ModelError,
+        ModelHTTPError,
+        ModelRetry,
+        RetriesExhausted,
+        ToolError,
+        ToolFailed,
+        UnexpectedModelBehavior,
+        UsageLimitExceeded,
+    )
     from agentc_runtime._core.events import (
         FinalResultEvent,
         PartDeltaEvent,
@@ -53,14 +30,56 @@ if TYPE_CHECKING:
         ToolCallEvent,
         ToolResultEvent,
     )
+    from agentc_runtime._core.executor import AgentRun, Result
+    from agentc_runtime._core.graph import CallToolsNode, End, ModelRequestNode, NextNode, Node, UserPromptNode
+    from agentc_runtime._core.history import dump_messages, load_messages
+    from agentc_runtime._core.messages import (
+        CompactionPart,
+        FilePart,
+        ModelMessage,
+        ModelRequest,
+        ModelResponse,
+        RetryPromptPart,
+        SystemPromptPart,
+        TextPart,
+        ThinkingPart,
+        ToolCallPart,
+        ToolReturnPart,
+        UserPromptPart,
+    )
+    from agentc_runtime._core.model import (
+        Model,
+        ModelChoice,
+        ModelSettings,
+        ReplySink,
+        RequestParameters,
+        ToolDefinition,
+    )
+    from agentc_runtime._core.pause import Approve, Decision, Deny, Paused, PendingCall, Return
     from agentc_runtime._core.streaming import StreamedRun
+    from agentc_runtime._core.tools import Tool
+    from agentc_runtime._core.usage import Usage
+    from agentc_runtime._files import File
 else:
+    _CORE = "errors messages model usage context capability tools pause history graph executor"
+    _HOMES = [
+        *(f"_core.{name}" for name in _CORE.split()),
+        "_files",
+        "_agent",
+        "_capabilities.function_tools",
+        "_core.events",
+        "_core.streaming",
+    ]
 
     def __getattr__(name: str) -> object:
-        """Streaming is loaded by the programs that use it."""
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(_import_module(f"{__name__}._core.{'streaming' if name == 'StreamedRun' else 'events'}"), name)
+        """Imported on first use, so that a run does not wait for streaming, nor a build for the loop."""
+        for home in _HOMES if name in __all__ else ():
+            if name in vars(module := _import_module(f"{__name__}.{home}")):
+                return globals().setdefault(name, vars(module)[name])
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
 
 
 __all__ = [

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
-from agentc_runtime._core.codec import Problem
+from agentc_runtime._core.problems import Problem
 
 if TYPE_CHECKING:
     from jsonschema_rs import Draft202012Validator, ValidationError

@@ -1,8 +1,8 @@
 """What a row may set, and the deps that all rows share."""
 
 from agentc_compiler.batch.rows import BatchError
-from agentc_compiler.ir.agent import Agent, host_deps
-from agentc_compiler.ir.types import SECRET, STRING, Field, JsonObject, Named, ObjectDefinition, alternatives, reachable
+from agentc_compiler.ir.agent import Agent
+from agentc_compiler.ir.types import STRING, Field, JsonObject, Named, ObjectDefinition, alternatives
 from agentc_compiler.running.agents import LoadedAgent
 from agentc_runtime._as_json import parse_deps
 from agentc_runtime._core import json_text
@@ -18,8 +18,8 @@ class Fields:
         self.takes_text = agent.input is None
         self.input = {field.name: field for field in _input_fields(agent)}
         self.deps = {field.name: field for field in agent.deps_definition.fields}
-        self.secret = {name for name, field in self.deps.items() if SECRET in reachable([field.type], agent.types)}
-        read = {name for tool in agent.all_tools for name in host_deps(tool.implementation)}
+        self.secret = agent.secret_deps
+        read = agent.host_deps
         steering = (name for name, field in self.deps.items() if read & {field.python_name, "*"})
         self.reserved = {
             **dict.fromkeys(steering, "chooses where a tool's requests go"),

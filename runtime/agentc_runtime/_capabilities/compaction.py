@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pydantic_core import to_json
 
+from agentc_runtime._catalog.facts import ASSUMED_WINDOW
 from agentc_runtime._core.capability import Capability, ModelCall
 from agentc_runtime._core.context import RunContext
 from agentc_runtime._core.errors import UnexpectedModelBehavior
@@ -26,7 +27,6 @@ from agentc_runtime._core.messages import (
 )
 from agentc_runtime._core.model import ModelSettings, RequestParameters
 
-ASSUMED_WINDOW = 32_000
 _SHARE_OF_WINDOW = 0.75
 _BYTES_PER_TOKEN = 3  # Fewer than in most text, to err on the safe side.
 _TOKENS_PER_FILE = 2_000

@@ -12,6 +12,9 @@ LEAST_THINKING_BUDGET = 1024
 _ROOM_TO_ANSWER = 4096
 _SAMPLING = ("temperature", "top_p")
 
+ASSUMED_WINDOW = 32_000
+"""In tokens, of a model whose context window is not known."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ModelFacts:

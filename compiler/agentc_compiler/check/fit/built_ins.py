@@ -7,7 +7,7 @@ from agentc_compiler.check.fit.situations import Situation
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.agent import Agent
 from agentc_compiler.ir.capabilities import BuiltIn
-from agentc_runtime._capabilities.compaction import ASSUMED_WINDOW
+from agentc_runtime._catalog.facts import ASSUMED_WINDOW
 
 
 def check_built_ins(situations: list[Situation], agent: Agent, report: Report) -> None:
