@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from agentc_runtime import ModelResponse, TextPart, ThinkingPart, ToolCallPart, UnexpectedModelBehavior
 from agentc_runtime import compiled as rt
+from agentc_runtime._as_json import dump_output
 from agentc_runtime.testing import ScriptedModel
 from support.agents import Answer, answer_output, call, final, make_agent
 
@@ -92,7 +93,7 @@ def test_a_unions_member_is_never_guessed():
     output, requests = run(verdict("native"), '{"reason": "late"}', json.dumps(tagged))
     assert output == no
     assert requests[0].parameters.output_schema == {"title": "Tagged"}
-    assert rt.dump_output(verdict("tool"), no) == tagged
+    assert dump_output(verdict("tool"), no) == tagged
     assert verdict("tool").parse_output(json.dumps(tagged)) == no
 
 
