@@ -97,7 +97,13 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Requests and the runs in the background share one deadline."""
         deadline = time.monotonic() + self._drain
-        await super().shutdown(sockets)
+        draining = asyncio.create_task(super().shutdown(sockets))
+        while not draining.done():
+            await asyncio.wait([draining], timeout=0.1)
+            if self.force_exit:  # From Python 3.12, uvicorn would still wait for open connections.
+                draining.cancel()
+        if not draining.cancelled():
+            draining.result()
         for task in self.server_state.tasks:
             if not task.cancelling():  # After a second Ctrl-C, uvicorn leaves them running.
                 task.cancel()
