@@ -1,4 +1,4 @@
-"""The sizes that docs/capabilities.md gives."""
+"""The sizes that docs/reference/capabilities.md gives."""
 
 import json
 import subprocess

@@ -65,7 +65,7 @@ def test_bundles_are_checked_against_each_other(scratch, model, entries, expecte
 @pytest.mark.parametrize(
     ("entry", "help"),
     [
-        ("compaction:\n    keep: 1", "indent it further"),
+        ("compaction:\n    keep: 1", "so that it stands under 'compaction'"),
         ("compaction: {keep: 1}\n    when: run.step > 1", "under the 'capabilities' of a bundle"),
         ("web_search: true\n    compaction: true", "an entry of its own"),
         ("web_search: false", "remove this entry"),

@@ -7,7 +7,6 @@ from pydantic import BaseModel
 
 from agentc_runtime import ModelResponse, TextPart, ThinkingPart, ToolCallPart, UnexpectedModelBehavior
 from agentc_runtime import compiled as rt
-from agentc_runtime._as_json import dump_output
 from agentc_runtime.testing import ScriptedModel
 from support.agents import Answer, answer_output, call, final, make_agent
 
@@ -25,12 +24,16 @@ def numbers(mode):
     return make_agent(output=rt.StructuredOutput(options=[option], mode=mode))
 
 
-def verdict(mode):
+def verdict_output(mode):
     options = [
         rt.OutputOption(codec=rt.Codec(t), schema={}, kind=t.__name__, tool_name=f"final_result_{t.__name__}")
         for t in (Yes, No)
     ]
-    return make_agent(output=rt.StructuredOutput(options=options, schema={"title": "Tagged"}, mode=mode))
+    return rt.StructuredOutput(options=options, schema={"title": "Tagged"}, mode=mode)
+
+
+def verdict(mode):
+    return make_agent(output=verdict_output(mode))
 
 
 def run(agent, *script):
@@ -93,7 +96,7 @@ def test_a_unions_member_is_never_guessed():
     output, requests = run(verdict("native"), '{"reason": "late"}', json.dumps(tagged))
     assert output == no
     assert requests[0].parameters.output_schema == {"title": "Tagged"}
-    assert dump_output(verdict("tool"), no) == tagged
+    assert verdict_output("tool").dump(no) == tagged
     assert verdict("tool").parse_output(json.dumps(tagged)) == no
 
 

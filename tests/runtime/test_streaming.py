@@ -11,6 +11,7 @@ import pytest
 from agentc_runtime import (
     AgentError,
     Model,
+    ModelChoice,
     ModelError,
     ModelHTTPError,
     ModelResponse,
@@ -75,9 +76,10 @@ def of(kind, events):
     return [event for event in events if event.kind == kind]
 
 
-def with_models(monkeypatch, *models, tools=()):
-    monkeypatch.setattr("agentc_runtime._providers.resolve_model", lambda id, **_: models[int(id)])
-    return text_agent(*tools, models=[rt.ModelEntry(str(number)) for number in range(len(models))])
+def with_models(*models, tools=()):
+    """An agent that falls back from each to the next."""
+    entries = (type("Entry", (rt.ModelEntry,), {"choice": ModelChoice(model)})("own") for model in models)
+    return text_agent(*tools, models=[*entries])
 
 
 def test_events_come_in_order():
@@ -145,14 +147,14 @@ def test_a_call_starts_once_it_has_a_name():
     assert events[1].delta == '{"value": 5}'
 
 
-def test_retries_say_what_to_discard(monkeypatch):
+def test_retries_say_what_to_discard():
     async def tell(sink):
         sink.text(0, "void")
         sink.restart("cut off")
         sink.text(0, "also void")
         raise ModelError("gave up")
 
-    events, result = read(with_models(monkeypatch, Telling(tell), ScriptedModel([" ", "fine"])))
+    events, result = read(with_models(Telling(tell), ScriptedModel([" ", "fine"])))
     retries = [(event.step, event.cause, event.discard_parts) for event in of("retry", events)]
     assert retries[:3] == [(1, "transport", True), (1, "fallback", True), (1, "model", False)]
     assert of("retry", events)[1].message == "test:telling: gave up"
@@ -161,21 +163,21 @@ def test_retries_say_what_to_discard(monkeypatch):
     assert "void" not in repr(result.messages)
 
 
-def test_when_all_models_fail_the_error_tells_of_each(monkeypatch):
+def test_when_all_models_fail_the_error_tells_of_each():
     models = ScriptedModel([ModelError("is down")]), ScriptedModel([ModelHTTPError("test:scripted is busy", 529)])
-    _, error = read(with_models(monkeypatch, *models))
+    _, error = read(with_models(*models))
     assert str(error) == "All 2 models failed:\n- test:scripted: is down\n- test:scripted is busy"
     assert (error.status, len(error.messages)) == (529, 1)
 
 
-def test_a_tool_sees_the_model_that_called_it(monkeypatch):
+def test_a_tool_sees_the_model_that_called_it():
     seen = []
     first, second = ScriptedModel([ModelError("down"), call("look"), "done"]), ScriptedModel([call("look")])
 
     async def look(ctx):
         seen.append(ctx.model)
 
-    read(with_models(monkeypatch, first, second, tools=[look]))
+    read(with_models(first, second, tools=[look]))
     assert seen == [second, first]
 
 

@@ -2,6 +2,7 @@ import asyncio
 import json
 import subprocess
 import sys
+from decimal import Decimal
 
 import pytest
 from opentelemetry import trace
@@ -10,10 +11,11 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from opentelemetry.semconv._incubating.attributes import gen_ai_attributes
 
-from agentc_runtime import ModelResponse, ToolError, Usage
+from agentc_runtime import ModelError, ModelResponse, ToolError, Usage
 from agentc_runtime.testing import ScriptedModel
 from support.agents import call, final, make_agent
 from support.examples import ROOT
+from support.model_server import ModelServer, Reply, error_reply, tool_call
 
 
 @pytest.fixture
@@ -106,3 +108,30 @@ def test_opentelemetry_is_not_loaded_without_a_provider():
     )
     done = subprocess.run([sys.executable, "-c", program], cwd=ROOT / "tests", capture_output=True, text=True)
     assert done.stdout == "False\n", done.stderr
+
+
+def test_a_request_and_a_run_have_their_cost_if_it_is_known(spans):
+    priced = ModelResponse([final(1)], usage=Usage(input_tokens=7, cost=Decimal("0.25")))
+    for reply in (priced, final(1)):
+        make_agent().run_sync("Hi", model=ScriptedModel([reply]))
+    assert [span.attributes.get("agentc.usage.cost") for span in spans()] == [0.25, 0.25, None, None]
+
+
+def test_a_span_has_bedrocks_id_for_the_request(spans, monkeypatch):
+    reply = {"output": {"message": {"content": [{"toolUse": {"toolUseId": "t", "name": "look_up", "input": {}}}]}}}
+    with ModelServer(Reply(reply, headers={"x-amzn-RequestId": "request-1"}), default=error_reply(400)) as server:
+        monkeypatch.setenv("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", server.url)
+        monkeypatch.setenv("AWS_BEARER_TOKEN_BEDROCK", "key")
+        with pytest.raises(ModelError):
+            asyncio.run(make_agent(look_up).run("Hi", model="bedrock:m"))
+    assert spans()[0].attributes["gen_ai.response.id"] == "request-1"
+
+
+def test_a_span_has_the_hosts_own_name_and_id_for_the_reply(spans, monkeypatch):
+    reply = {"id": "reply-1", "model": "m-2030", "choices": [{"message": {"tool_calls": [tool_call("look_up")]}}]}
+    with ModelServer(Reply(reply), default=error_reply(400)) as server:
+        monkeypatch.setenv("OLLAMA_HOST", server.url)
+        with pytest.raises(ModelError):
+            asyncio.run(make_agent(look_up).run("Hi", model="ollama:m"))
+    found = spans()[0].attributes
+    assert (found["gen_ai.response.id"], found["gen_ai.response.model"]) == ("reply-1", "m-2030")

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Generic, TypeAlias
 
+from agentc_runtime._agent.definition.checks import DepsT_contra
+from agentc_runtime._agent.definition.context import RunContext, Template, render
+from agentc_runtime._agent.definition.hooks import Mount
+from agentc_runtime._agent.definition.tools import Tool
+from agentc_runtime._agent.loop.capability import Capability
+from agentc_runtime._api.models import ModelEntry, applicable
 from agentc_runtime._capabilities.loading import Loadable, Loader, is_loaded
 from agentc_runtime._capabilities.tool_search import ToolSearch
-from agentc_runtime._core.capability import Capability
-from agentc_runtime._core.checks import DepsT_contra
-from agentc_runtime._core.context import RunContext, Template, render
-from agentc_runtime._core.hooks import Mount
-from agentc_runtime._core.model import ModelChoice, ModelSettings
-from agentc_runtime._core.tools import Tool
-from agentc_runtime._models import ModelEntry, applicable
+from agentc_runtime._messages.model import ModelChoice, ModelSettings
 
 Condition: TypeAlias = Callable[[RunContext[DepsT_contra]], bool]
 

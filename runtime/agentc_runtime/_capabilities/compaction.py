@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from pydantic_core import to_json
 
+from agentc_runtime._agent.definition.context import RunContext
+from agentc_runtime._agent.loop.capability import Capability
 from agentc_runtime._catalog.facts import ASSUMED_WINDOW
-from agentc_runtime._core.capability import Capability, ModelCall
-from agentc_runtime._core.context import RunContext
-from agentc_runtime._core.errors import UnexpectedModelBehavior
-from agentc_runtime._core.history import compacted, first_kept, repair_history
-from agentc_runtime._core.messages import (
+from agentc_runtime._messages.errors import UnexpectedModelBehavior
+from agentc_runtime._messages.history import compacted, first_kept, repair_history
+from agentc_runtime._messages.model import ModelCall, ModelSettings, RequestParameters
+from agentc_runtime._messages.parts import (
     CompactionPart,
     FilePart,
     ModelMessage,
@@ -25,7 +26,6 @@ from agentc_runtime._core.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import ModelSettings, RequestParameters
 
 _SHARE_OF_WINDOW = 0.75
 _BYTES_PER_TOKEN = 3  # Fewer than in most text, to err on the safe side.

@@ -10,9 +10,10 @@ from weakref import WeakKeyDictionary
 from pydantic import ConfigDict, Field, create_model
 from pydantic.fields import FieldInfo
 
-from agentc_runtime._core.codec import Codec
-from agentc_runtime._core.context import RunContext
-from agentc_runtime._core.tools import PythonFunction, Tool
+from agentc_runtime._agent.definition.context import RunContext
+from agentc_runtime._agent.definition.tools import Tool
+from agentc_runtime._tools.python import PythonFunction
+from agentc_runtime._values.codec import Codec
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 

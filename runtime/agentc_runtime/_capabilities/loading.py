@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
+from agentc_runtime._agent.definition.checks import DepsT_contra
+from agentc_runtime._agent.definition.context import RunContext, Template, render
+from agentc_runtime._agent.definition.drift import is_met
+from agentc_runtime._agent.definition.tools import Tool
+from agentc_runtime._agent.loop.capability import Capability
 from agentc_runtime._capabilities.function_tools import function_tool
-from agentc_runtime._core.capability import Capability
-from agentc_runtime._core.checks import DepsT_contra
-from agentc_runtime._core.context import RunContext, Template, render
-from agentc_runtime._core.errors import ModelRetry
-from agentc_runtime._core.tools import Tool
+from agentc_runtime._messages.errors import ModelRetry
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ class Loader(Capability[DepsT_contra]):
 
     async def tools(self, ctx: RunContext[DepsT_contra]) -> Sequence[Tool[DepsT_contra]]:
         # Loaded ones stay listed, so that the start of the prompt stays the same.
-        self._offered = {each.id: each for each in self._loadables if all(holds(ctx) for holds in each.conditions)}
+        self._offered = {
+            each.id: each for each in self._loadables if all(is_met(when, ctx) for when in each.conditions)
+        }
         lines = [f"- {each.id}: {render([each.description], ctx, 'description')}" for each in self._offered.values()]
         description = "\n".join(["Get the instructions and tools of one of these capabilities:", *lines])
         return [function_tool(self.load_capability, description=description)] if lines else []

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from unicodedata import normalize
 
+from agentc_runtime._agent.definition.context import RunContext
+from agentc_runtime._agent.definition.tools import Tool
+from agentc_runtime._agent.loop.capability import Capability
 from agentc_runtime._capabilities.function_tools import function_tool
-from agentc_runtime._core.capability import Capability
-from agentc_runtime._core.context import RunContext
-from agentc_runtime._core.model import ToolDefinition
-from agentc_runtime._core.tools import Tool
+from agentc_runtime._messages.model import ToolDefinition
 
 _MOST_RESULTS = 10
 _NAME_WEIGHT = 3
@@ -38,13 +38,13 @@ class ToolSearch(Capability):
         Args:
             query: A few keywords for what the tool should do, or its name.
         """
-        found = ranked(self._deferred, query)[:_MOST_RESULTS]
+        found = rank_tools(self._deferred, query)[:_MOST_RESULTS]
         ctx.reveal(*(tool.name for tool in found))
         listed = [{"name": tool.name, "description": (tool.description or "").partition("\n")[0]} for tool in found]
         return listed or "No tool matches. Try other keywords."
 
 
-def ranked(tools: Sequence[ToolDefinition], query: str) -> list[ToolDefinition]:
+def rank_tools(tools: Sequence[ToolDefinition], query: str) -> list[ToolDefinition]:
     """Those that share a word with the query. A rare word counts for more, and so does one in the name."""
     wanted = _words(query)
     texts = [(_words(tool.name), _words(tool.description or "")) for tool in tools]

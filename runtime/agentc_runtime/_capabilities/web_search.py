@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from agentc_runtime._core.capability import Capability, ModelCall
-from agentc_runtime._core.context import RunContext
+from agentc_runtime._agent.definition.context import RunContext
+from agentc_runtime._agent.loop.capability import Capability
+from agentc_runtime._messages.model import ModelCall
 
 
 class WebSearch(Capability):

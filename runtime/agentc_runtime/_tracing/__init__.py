@@ -3,10 +3,10 @@
 import sys
 from typing import TYPE_CHECKING
 
-from agentc_runtime._core.observer import Observer
+from agentc_runtime._agent.definition.observer import Observer
 
 if TYPE_CHECKING:
-    from agentc_runtime._core.run import Run
+    from agentc_runtime._agent.loop.run import Run
 
 
 def observer_for(name: str, run: "Run[object, object]") -> Observer | None:

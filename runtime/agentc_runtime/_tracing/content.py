@@ -5,9 +5,9 @@ from itertools import groupby
 
 from pydantic_core import to_json
 
-from agentc_runtime._core import messages as parts
-from agentc_runtime._core.messages import ModelMessage, ModelResponse, RequestPart, ResponsePart
-from agentc_runtime._core.model import RequestParameters
+from agentc_runtime._messages import parts as parts
+from agentc_runtime._messages.model import RequestParameters
+from agentc_runtime._messages.parts import ModelMessage, ModelResponse, RequestPart, ResponsePart
 
 _Json = dict[str, object]
 

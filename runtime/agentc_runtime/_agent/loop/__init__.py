@@ -1,0 +1,1 @@
+"""One run of an agent: its nodes, and what each of them does."""

@@ -1,1 +1,0 @@
-"""The run loop. It imports only pydantic and the standard library, and does no I/O of its own."""

@@ -1,0 +1,1 @@
+"""What passes between a run and a model, in a form that belongs to no provider."""
