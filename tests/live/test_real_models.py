@@ -1,4 +1,4 @@
-"""Example specs on real models. Opt-in: docs/contributing.md says how."""
+"""Example specs on real models. Opt-in: docs/contributing/working.md says how."""
 
 import json
 import os

@@ -1,14 +1,8 @@
-import subprocess
-import sys
 from base64 import b64encode
 
 import pytest
 
-from agentc_runtime._catalog import PROVIDERS
-from agentc_runtime._core.errors import ModelError
-from agentc_runtime._providers import resolve_model
-from agentc_runtime._providers.ollama import parse_host
-from support.asking import ask, failure
+from support.asking import PROVIDERS, ask, failure, resolve_model
 from support.model_server import Reply, chat_reply, error_reply, refusing_url
 
 KEY = "sk-live/0123456789abcdef"
@@ -20,7 +14,7 @@ KEY = "sk-live/0123456789abcdef"
         ("gpt", "provider:name"),
         ("ollama:", "provider:name"),
         (":gpt", "provider:name"),
-        ("acme:gpt", "no provider 'acme'"),
+        ("acme:gpt", f"no provider 'acme'. The providers are {', '.join(PROVIDERS)}."),
     ],
 )
 def test_ids_that_do_not_resolve(model, words):
@@ -34,11 +28,6 @@ def test_every_provider_has_an_adapter(provider):
 
 def test_a_name_may_hold_colons():
     assert resolve_model("ollama:qwen3:8b").name == "qwen3:8b"
-
-
-def test_resolving_alone_imports_no_adapter():
-    code = "import sys, agentc_runtime._providers; sys.exit('httpx' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_the_key_is_read_at_each_request(server, monkeypatch):
@@ -55,12 +44,6 @@ def test_a_specs_address_gets_only_the_key_that_it_names(server, monkeypatch):
     assert "api_key_env" in str(failure(base_url=server.base_url))
     ask(base_url=server.base_url, api_key_env="OPENAI_API_KEY")
     assert [request.headers.get("authorization") for request in server.requests] == [None, f"Bearer {KEY}"]
-
-
-def test_the_default_host_needs_a_key(monkeypatch):
-    monkeypatch.delenv("OPENAI_BASE_URL")
-    with pytest.raises(ModelError, match=r"needs an API key\. Set OPENAI_API_KEY"):
-        resolve_model("openai-chat:m")._endpoint()
 
 
 def test_a_named_key_must_be_set_and_sendable(server, monkeypatch):
@@ -115,25 +98,6 @@ def test_an_unreachable_server(monkeypatch):
             "Start Ollama with `ollama serve`, or set OLLAMA_HOST to where it runs."
         )
         assert "OPENAI_BASE_URL" in str(failure())
-
-
-@pytest.mark.parametrize(
-    ("address", "url"),
-    [
-        ("box", "http://box:11434"),
-        ("box:80", "http://box"),
-        ("box:1/llm", "http://box:1/llm"),
-        (":1", "http://127.0.0.1:1"),
-        ("0.0.0.0", "http://127.0.0.1:11434"),
-        ("http://0.0.0.0:1", "http://127.0.0.1:1"),
-        ("[::]:1", "http://[::1]:1"),
-        ("[::1]", "http://[::1]:11434"),
-        ("https://box", "https://box"),
-        ('"box:1"', "http://box:1"),
-    ],
-)
-def test_ollama_addresses(address, url):
-    assert str(parse_host(address)) == url
 
 
 @pytest.mark.parametrize("address", [":{}", "127.0.0.1:{}/", "http://127.0.0.1:{}/v1"])

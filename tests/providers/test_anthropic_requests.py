@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agentc_runtime._core.messages import (
+from agentc_runtime import (
     FilePart,
     ModelRequest,
     ModelResponse,
@@ -13,13 +13,12 @@ from agentc_runtime._core.messages import (
     TextPart,
     ThinkingPart,
     ToolCallPart,
+    ToolDefinition,
     ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import ToolDefinition
-from agentc_runtime._providers import resolve_model
 from support.anthropic_wire import assert_valid_request, message, refusal, text, thinking, tool_use
-from support.asking import HELLO, ask, failure
+from support.asking import HELLO, ask, failure, resolve_model
 from support.model_server import Reply, Request
 
 SONNET = "anthropic:claude-sonnet-4-6"

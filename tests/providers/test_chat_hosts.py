@@ -17,9 +17,8 @@ from agentc_runtime import (
     UserPromptPart,
 )
 from agentc_runtime import compiled as rt
-from agentc_runtime._providers import resolve_model
 from support.agents import answer_output, make_agent
-from support.asking import HELLO, ask, failure
+from support.asking import HELLO, ask, failure, resolve_model
 from support.model_server import chat_reply, chat_stream, tool_call
 from support.sdk_types import assert_conforms, problems
 

@@ -3,8 +3,7 @@ import random
 
 import pytest
 
-from agentc_runtime._core.errors import ModelError
-from agentc_runtime._core.usage import Usage
+from agentc_runtime import ModelError, Usage
 from support.asking import ask, failure
 from support.model_server import Reply, chat_reply, tool_call
 

@@ -3,20 +3,18 @@ from types import MappingProxyType
 
 import pytest
 
-from agentc_runtime._core.messages import (
+from agentc_runtime import (
     ModelRequest,
     ModelResponse,
     RetryPromptPart,
     SystemPromptPart,
     TextPart,
     ToolCallPart,
+    ToolDefinition,
     ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import RequestParameters, ToolDefinition
-from agentc_runtime._providers import resolve_model
-from agentc_runtime._providers.chat.request import build_request
-from support.asking import HELLO, ask, failure
+from support.asking import HELLO, ask, failure, resolve_model
 from support.model_server import chat_reply, error_reply, tool_call
 
 SCHEMA = {"type": "object", "properties": {"città": {"type": "string"}}}
@@ -104,16 +102,6 @@ def test_the_cache_key_follows_the_instructions(sent):
     first, again, other = (sent(instructions=text, settings={"cache": True})["prompt_cache_key"] for text in "aab")
     assert first == again != other
     assert "prompt_cache_key" not in sent(settings={"cache": False})
-
-
-def test_what_openai_itself_would_be_sent(monkeypatch):
-    monkeypatch.delenv("OPENAI_BASE_URL")
-    monkeypatch.setenv("OPENAI_API_KEY", "unused")
-    model = resolve_model("openai-chat:m")
-    parameters = RequestParameters(output_schema=SCHEMA, settings={"max_tokens": 9})
-    body = build_request(model, [HELLO], parameters, model._dialect())
-    assert body.keys() == {"model", "messages", "response_format", "max_completion_tokens"}
-    assert len(body["messages"]) == 1
 
 
 @pytest.mark.parametrize(

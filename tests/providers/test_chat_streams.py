@@ -6,8 +6,7 @@ import random
 import pytest
 
 from agentc_runtime import ModelError, RequestParameters, TextPart, ThinkingPart, ToolCallPart
-from agentc_runtime._providers import resolve_model
-from support.asking import HELLO, ask
+from support.asking import HELLO, ask, resolve_model
 from support.model_server import Stream, chat_chunk, chat_reply, chat_stream, error_reply, events, tool_call
 
 USAGE = {"prompt_tokens": 9, "completion_tokens": 4, "prompt_tokens_details": {"cached_tokens": 3}}

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from agentc_runtime import ModelError, ModelRequest, ModelResponse, TextPart, UserPromptPart
+from agentc_runtime import FilePart, ModelError, ModelRequest, ModelResponse, TextPart, UserPromptPart
 from agentc_runtime import compiled as rt
-from agentc_runtime._core.messages import FilePart
 from support.agents import answer_output, make_agent
 from support.anthropic_wire import answering, assert_valid_request, message, refusal, text, thinking
 from support.asking import HELLO, ask, failure

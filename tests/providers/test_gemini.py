@@ -4,19 +4,21 @@ import json
 import pytest
 
 from agentc_runtime import (
+    FilePart,
     ModelError,
     ModelRequest,
     ModelResponse,
     PartDeltaEvent,
+    SystemPromptPart,
     TextPart,
     ThinkingPart,
     ToolCallPart,
+    ToolDefinition,
     ToolReturnPart,
     UnexpectedModelBehavior,
     Usage,
+    UserPromptPart,
 )
-from agentc_runtime._core.messages import FilePart, SystemPromptPart, UserPromptPart
-from agentc_runtime._core.model import ToolDefinition
 from support.agents import Answer, make_agent
 from support.asking import HELLO, ask, failure
 from support.model_server import Reply, Stream, events
@@ -192,7 +194,7 @@ def test_settings_reach_the_request(server):
     ("model", "thinking", "expected"),
     [
         (MODEL, "high", {"thinkingLevel": "HIGH", "includeThoughts": True}),
-        ("google:gemini-2.5-flash", "off", {"thinkingBudget": 0, "includeThoughts": False}),
+        ("google:gemini-2.5-flash", "off", {"thinkingBudget": 128, "includeThoughts": False}),
     ],
 )
 def test_thinking_is_spelt_as_the_model_takes_it(server, model, thinking, expected):

@@ -2,10 +2,9 @@
 
 import pytest
 
-from agentc_runtime._core.messages import ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart, UserPromptPart
-from agentc_runtime._providers import resolve_model
+from agentc_runtime import ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart, UserPromptPart
 from support.anthropic_wire import text
-from support.asking import HELLO
+from support.asking import HELLO, resolve_model
 from support.model_server import error_reply
 from support.vendor_requests import sent, tool
 

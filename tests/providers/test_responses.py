@@ -5,19 +5,21 @@ import pytest
 from openai.types.responses.response_create_params import ResponseCreateParams
 
 from agentc_runtime import (
+    FilePart,
     ModelError,
     ModelRequest,
     ModelResponse,
     PartDeltaEvent,
+    SystemPromptPart,
     TextPart,
     ThinkingPart,
     ToolCallPart,
+    ToolDefinition,
     ToolReturnPart,
     UnexpectedModelBehavior,
     Usage,
+    UserPromptPart,
 )
-from agentc_runtime._core.messages import FilePart, SystemPromptPart, UserPromptPart
-from agentc_runtime._core.model import ToolDefinition
 from support.agents import Answer, answer_output, make_agent
 from support.asking import HELLO, ask, failure
 from support.model_server import Reply, Stream, error_reply, events

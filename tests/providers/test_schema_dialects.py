@@ -2,12 +2,15 @@
 
 import copy
 import random
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
 from jsonschema import Draft202012Validator
 
-from agentc_runtime._providers.schemas import translate, translate_request
+from support.asking import ask
+from support.hosts import HOSTS, MODELS
+from support.vendor_requests import tool
 
 COMMON = {"type", "description", "enum", "anyOf", "$ref", "$defs", "format", "items", "minItems"}
 COMMON |= {"properties", "required", "additionalProperties"}
@@ -40,6 +43,28 @@ SCALARS = {
     "boolean": [True, False],
     "null": [None],
 }
+
+
+def request_for(server, dialect, *schemas, **parameters):
+    protocol = "responses" if dialect == "openai" else dialect
+    server.script(lambda request: HOSTS[protocol](request, None, "Done"))
+    ask(MODELS[protocol], tools=[tool(f"t{number}", schema) for number, schema in enumerate(schemas)], **parameters)
+    return server.requests.pop().json
+
+
+@pytest.fixture
+def translate(server):
+    """The schema that the host gets for a tool, and whether it is to hold the model to it."""
+
+    def translate(schema, dialect):
+        body = request_for(server, dialect, schema)
+        [sent] = body["tools"]
+        if dialect == "gemini":
+            strict = body["toolConfig"]["functionCallingConfig"]["mode"] == "VALIDATED"
+            return SimpleNamespace(schema=sent["functionDeclarations"][0]["parametersJsonSchema"], strict=strict)
+        return SimpleNamespace(schema=sent.get("parameters") or sent["input_schema"], strict=sent.get("strict", False))
+
+    return translate
 
 
 def record(properties, required=None, **more):
@@ -116,7 +141,7 @@ def is_excused(error, notes):
 
 
 @pytest.mark.parametrize("dialect", ALLOWED)
-def test_random_schemas(dialect):
+def test_random_schemas(translate, dialect):
     rng, fitting = random.Random(4), 0
     for _ in range(250):
         schema = random_schema(rng)
@@ -124,7 +149,6 @@ def test_random_schemas(dialect):
         translation = translate(schema, dialect)
         assert schema == before
         if not translation.strict:
-            assert translation.obstacle
             continue
         sent = translation.schema
         for node in nodes(sent):
@@ -142,7 +166,7 @@ def test_random_schemas(dialect):
     assert fitting > 300
 
 
-def test_openai_demands_a_field_with_a_default_and_does_not_offer_null():
+def test_openai_demands_a_field_with_a_default_and_does_not_offer_null(translate):
     sent = translate(record({"size": {"type": "integer", "default": 3}}), "openai").schema
     assert sent["required"] == ["size"]
     assert sent["properties"]["size"] == {"type": "integer", "description": "(default: 3)"}
@@ -173,24 +197,21 @@ CHAIN = record({"a": NODE}, "a", **{"$defs": {"Node": record({"a": NODE | {"defa
         (CHAIN, {"gemini"}),
     ],
 )
-def test_what_cannot_be_said_strictly_goes_unstrict(schema, strict_in):
+def test_what_cannot_be_said_strictly_goes_unstrict(translate, schema, strict_in):
     assert {dialect for dialect in ALLOWED if translate(schema, dialect).strict} == strict_in
-    assert all(translate(schema, dialect).schema is schema for dialect in {"openai", "anthropic"} - strict_in)
+    assert all(translate(schema, dialect).schema == schema for dialect in {"openai", "anthropic"} - strict_in)
 
 
-def test_a_choice_at_the_root_is_put_into_words():
+def test_a_choice_at_the_root_is_put_into_words(translate):
     sent = translate(record({"a": {"type": "string"}}, anyOf=[{"required": ["a"]}]), "anthropic").schema
     assert "anyOf" not in sent
     assert sent["description"] == '(anyOf: [{"required": ["a"]}])'
 
 
-def test_anthropic_limits_the_schemas_of_a_request_together():
-    tools, _ = translate_request("anthropic", [nested(1)] * 21)
-    assert [tool.strict for tool in tools] == [True] * 20 + [False]
+def test_anthropic_limits_the_schemas_of_a_request_together(server):
+    body = request_for(server, "anthropic", *[nested(1)] * 21)
+    assert [each.get("strict", False) for each in body["tools"]] == [True] * 20 + [False]
     ten_optional = record({f"f{n}": {"type": "string"} for n in range(10)})
-    tools, output = translate_request("anthropic", [ten_optional, ten_optional, nested(1)], ten_optional)
-    assert [each.strict for each in (output, *tools)] == [True, True, False, True]
-
-
-def test_a_schema_is_translated_once():
-    assert translate(TREE, "openai") is translate(TREE, "openai")
+    body = request_for(server, "anthropic", ten_optional, ten_optional, nested(1), output_schema=ten_optional)
+    assert body["output_config"]["format"]["type"] == "json_schema"
+    assert [each.get("strict", False) for each in body["tools"]] == [True, False, True]

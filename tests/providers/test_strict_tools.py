@@ -2,8 +2,6 @@
 
 import pytest
 
-from agentc_runtime._catalog import facts_for
-from agentc_runtime._providers.schemas import against_strict, against_strict_together
 from support.anthropic_wire import refusal
 from support.asking import failure
 from support.vendor_requests import SCHEMA, sent, tool
@@ -50,7 +48,6 @@ def test_gemini_has_one_switch_for_all_tools(server, model, wishes, mode):
     ],
 )
 def test_a_tool_that_insists_is_not_sent_loosely(server, model, schema, reason):
-    assert against_strict(schema, facts_for(*model.split(":"))).startswith(reason)
     assert f"{model} {reason}" in str(failure(model, tools=[tool("a", schema, strict=True)]))
     assert not server.requests
 
@@ -61,8 +58,6 @@ def test_claude_serves_tools_that_insist_first_and_deferred_ones_last(server):
 
 
 def test_more_tools_insist_than_claude_can_serve(server):
-    facts = facts_for(*CLAUDE.split(":"))
-    assert against_strict_together([SCHEMA] * 20, facts) is None
     assert "at most 20 tools" in str(failure(CLAUDE, tools=[tool(f"t{number}", strict=True) for number in range(21)]))
     assert not server.requests
 

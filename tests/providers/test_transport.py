@@ -1,19 +1,22 @@
 import asyncio
 import gc
 import gzip
+import os
+import shutil
 import ssl
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 
-import httpx
 import pytest
 import trustme
 
-from agentc_runtime._http import exchange
-from agentc_runtime._http.backoff import Backoff, requested_wait
-from support.asking import ask, ask_async, failure
-from support.model_server import ModelServer, Reply, chat_reply, error_reply, refusing_url
+from agentc_runtime import ModelError
+from support.asking import Listener, ask, ask_async, ask_streamed, failure
+from support.model_server import ModelServer, Reply, Stream, chat_reply, chat_stream, error_reply, refusing_url
+from support.tunnel import tunnel_to
 
 HI = chat_reply("Hi")
 
@@ -65,6 +68,14 @@ def test_the_time_out_covers_the_whole_request(server, slow):
     assert "timed out after 0.1 seconds (2 attempts)" in str(failure(settings={"timeout": 0.1}, http_retries=1))
 
 
+@pytest.fixture
+def waits(monkeypatch):
+    """The waits between attempts, which then take no time."""
+    waits, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: (seconds and waits.append(seconds)) or sleep(0))
+    return waits
+
+
 @pytest.mark.parametrize(
     ("headers", "seconds"),
     [
@@ -75,12 +86,17 @@ def test_the_time_out_covers_the_whole_request(server, slow):
         *(({"retry-after": text}, None) for text in ("", "soon", "-1", "nan", "Sun, 06 Nov 99999 08:49:37 GMT")),
     ],
 )
-def test_requested_waits(headers, seconds):
-    assert requested_wait(httpx.Headers(headers)) == seconds
+def test_requested_waits(server, monkeypatch, waits, headers, seconds):
+    monkeypatch.setenv("AGENTC_HTTP_BACKOFF", "100,100")
+    server.script(error_reply(429, headers=headers), HI)
+    ask()
+    assert 75 <= sum(waits) <= 100 if seconds is None else sum(waits) == seconds
 
 
-def test_a_wait_until_a_date():
-    assert 50 < requested_wait(httpx.Headers({"retry-after": formatdate(time.time() + 60, usegmt=True)})) <= 60
+def test_a_wait_until_a_date(server, waits):
+    server.script(error_reply(429, headers={"retry-after": formatdate(time.time() + 60, usegmt=True)}), HI)
+    ask()
+    assert 50 < sum(waits) <= 60
 
 
 def test_waits_are_kept(server, monkeypatch):
@@ -91,11 +107,12 @@ def test_waits_are_kept(server, monkeypatch):
     assert time.monotonic() - start >= 0.17
 
 
-def test_the_back_off_doubles_with_jitter():
-    for failures, most in [(1, 0.5), (2, 1), (5, 8), (5000, 8)]:
-        waits = {Backoff().wait(failures) for _ in range(20)}
-        assert len(waits) > 1
-        assert 0.75 * most <= min(waits) <= max(waits) <= most
+def test_the_back_off_doubles_with_jitter(server, monkeypatch, waits):
+    monkeypatch.delenv("AGENTC_HTTP_BACKOFF")
+    server.script(*[error_reply(500)] * 9, HI)
+    ask(http_retries=9)
+    assert all(0.75 * most <= wait <= most for wait, most in zip(waits, [0.5, 1, 2, 4, *[8] * 5], strict=True))
+    assert len(set(waits)) == 9
 
 
 def test_an_invalid_back_off(server, monkeypatch):
@@ -104,10 +121,9 @@ def test_an_invalid_back_off(server, monkeypatch):
     assert "Set AGENTC_HTTP_BACKOFF" in str(failure())
 
 
-def test_the_size_of_a_reply_is_capped_after_decompression(server, monkeypatch):
-    monkeypatch.setattr(exchange, "MAX_REPLY_BYTES", 2**20)
-    server.script(Reply(gzip.compress(bytes(2**21)), headers={"content-encoding": "gzip"}), HI)
-    assert "more than 1 MiB" in str(failure())
+def test_the_size_of_a_reply_is_capped_after_decompression(server):
+    server.script(Reply(gzip.compress(bytes(33 * 2**20), 1), headers={"content-encoding": "gzip"}), HI)
+    assert "more than 32 MiB" in str(failure())
 
 
 def test_cancelling_closes_the_connection(server):
@@ -183,3 +199,104 @@ def test_a_private_authority(monkeypatch, tmp_path):
         assert ask(base_url=server.base_url).text == "Hi"
         assert server.wait_until_disconnected()
     gc.collect()
+
+
+@pytest.fixture
+def secure_server(tmp_path):
+    """The certificate of its authority is in ca.pem."""
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    with ModelServer(default=HI, tls=tls) as server:
+        yield server
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="It names the folder's files.")
+def test_a_folder_of_authorities(secure_server, monkeypatch, tmp_path):
+    subprocess.run(["openssl", "rehash", tmp_path], check=True)
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    assert ask(base_url=secure_server.base_url).text == "Hi"
+
+
+def test_a_secure_request_goes_through_a_tunnel_whose_password_the_host_never_sees(
+    secure_server, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    with tunnel_to(secure_server.port, "Basic YWRhOnB3") as (port, asked):
+        monkeypatch.setenv("HTTPS_PROXY", f"http://ada:hunter2@127.0.0.1:{port}")
+        message = str(failure(base_url=secure_server.base_url))
+        assert "cannot be reached through the proxy" in message
+        assert "hunter2" not in message
+        monkeypatch.setenv("HTTPS_PROXY", f"http://ada:pw@127.0.0.1:{port}")
+        assert ask(base_url=secure_server.base_url).text == "Hi"
+    assert asked == [f"127.0.0.1:{secure_server.port}"]
+    assert "proxy-authorization" not in secure_server.requests[0].headers
+
+
+OWN_SESSION = """
+import asyncio, sys
+import agentc_runtime.compiled.web
+import aiohttp
+
+async def main():
+    async with aiohttp.ClientSession() as session:
+        try:
+            print((await session.get(sys.argv[1])).status)
+        except aiohttp.ClientConnectorCertificateError:
+            print("refused")
+
+asyncio.run(main())
+"""
+
+
+def test_an_application_that_uses_aiohttp_itself_still_checks_certificates(secure_server, monkeypatch, tmp_path):
+    def outcome():
+        return subprocess.check_output([sys.executable, "-c", OWN_SESSION, secure_server.url], text=True).strip()
+
+    assert outcome() == "refused"
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    assert outcome() == "200"
+
+
+FORKING = """
+import asyncio, os, signal
+from agentc_runtime import RequestParameters
+from agentc_runtime.compiled import ModelEntry
+
+def ask(run):
+    print(run(ModelEntry("openai-chat:m").choice.model.request([], RequestParameters())).text, flush=True)
+
+with asyncio.Runner() as parent:
+    ask(parent.run)
+    if not os.fork():
+        signal.alarm(60)
+        ask(asyncio.run)
+        os._exit(0)
+    os.wait()
+    ask(parent.run)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="This system cannot fork.")
+def test_a_forked_process_opens_its_own_connection_and_leaves_its_parents_alone(server):
+    server.script(HI, HI, HI)
+    assert subprocess.check_output([sys.executable, "-c", FORKING], text=True).split() == ["Hi"] * 3
+    assert server.connections == 2
+
+
+def test_a_request_that_breaks_a_kept_connection_is_not_sent_again_unasked(server):
+    async def twice():
+        await ask_async()
+        await ask_async(http_retries=0)
+
+    server.script(HI, Reply(reset=True), HI)
+    with pytest.raises(ModelError, match="broke off its reply"):
+        asyncio.run(twice())
+    assert (len(server.requests), server.connections) == (2, 1)
+
+
+def test_a_compressed_stream(server):
+    listener = Listener()
+    server.script(Stream(gzip.compress(chat_stream("Hi there").body.encode()), 1, headers={"content-encoding": "gzip"}))
+    assert ask_streamed(listener, "openai-chat:m").text == listener.said == "Hi there"

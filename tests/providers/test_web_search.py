@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from agentc_runtime._catalog import facts_for
-from agentc_runtime._core.messages import ModelRequest, ToolReturnPart, UserPromptPart
+from agentc_runtime import ModelRequest, ToolReturnPart, UserPromptPart
 from support.anthropic_wire import answering, message, text, tool_use
 from support.asking import HELLO, Listener, ask, ask_streamed, failure
 from support.model_server import Reply, Stream, chat_reply, events
@@ -145,8 +144,6 @@ def test_a_search_is_no_call_of_ours_and_goes_back_only_to_its_model(server, mod
     ],
 )
 def test_a_model_that_cannot_search_is_not_asked(server, model, parameters):
-    facts = facts_for(*model.split(":"))
-    assert not facts.can_search_web(has_tools="tools" in parameters, native_output="output_schema" in parameters)
     assert f"{model} cannot search the web" in str(failure(model, **SEARCHING, **parameters))
     assert not server.requests
 

@@ -1,10 +1,11 @@
 """What one model can do, and what follows from that for a request."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-SchemaDialect: TypeAlias = Literal["openai", "anthropic", "gemini"]
+from agentc_runtime._dataclasses import dataclass
+
+SchemaDialect: TypeAlias = Literal["openai", "azure", "anthropic", "gemini"]
 Settings: TypeAlias = Mapping[str, object]
 Rejection: TypeAlias = Literal["always", "while thinking", "with temperature"]
 
@@ -22,7 +23,10 @@ class ModelFacts:
 
     known: bool = False
     """Whether the model itself is in the table. If not, these are the facts of its provider."""
+    retired: bool = False
     context_window: int | None = None
+    assumed_window: int = ASSUMED_WINDOW
+    """What to reckon with where `context_window` is not known."""
     max_output_tokens: int | None = None
     least_max_tokens: int = 1
     default_max_tokens: int | None = None
@@ -53,9 +57,19 @@ class ModelFacts:
     """None where schemas are sent as they are."""
     strict: bool = False
     """Whether it can be held to a tool's schema."""
+    strict_unasked: bool = True
+    """Whether, if it can, it is also held to the schema of a tool that does not ask for that."""
+
+    reads_definitions: bool = True
+    """Whether it is shown the `$defs` of a tool's schema."""
+    caches_instructions: bool = True
+    """Whether the `instructions` of the Responses protocol are part of its cached prompt."""
 
     images: bool = True
+    max_image_base64: int | None = None
     pdfs: bool = True
+    file_urls: bool = True
+    """Whether the provider fetches a file that is given by its address."""
     web_search: Literal["always", "alone", "never"] = "never"
     """Whether the provider can search for it. `alone` is only in a request with no tools and no native output."""
     deferred_tools: bool = False

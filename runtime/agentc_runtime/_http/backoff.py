@@ -4,12 +4,12 @@ import math
 import os
 import random
 import time
-from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 
 import httpx
 
-from agentc_runtime._core.errors import ModelError
+from agentc_runtime._dataclasses import dataclass
+from agentc_runtime._messages.errors import ModelError
 
 BACKOFF_ENV = "AGENTC_HTTP_BACKOFF"
 LONGEST_REQUESTED_WAIT = 120.0

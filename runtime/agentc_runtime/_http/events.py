@@ -3,15 +3,23 @@
 from abc import ABC, abstractmethod
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from agentc_runtime._http.documents import JsonObject, as_objects, parse
-from agentc_runtime._http.failures import Failure, reported_failure
+from agentc_runtime._http.failures import Failure, is_error, reported_failure
 
 
 class Event(NamedTuple):
     name: bytes
     data: bytes
+
+
+class Reader(Protocol):
+    """Splits the bytes of a stream into events."""
+
+    def feed(self, chunk: bytes) -> Iterator[Event]: ...
+
+    def close(self) -> Iterator[Event]: ...
 
 
 class Assembler(ABC):
@@ -26,7 +34,10 @@ class Assembler(ABC):
 
     @abstractmethod
     def document(self) -> JsonObject:
-        """The whole reply, once the stream is over. Raise `cut_short()` if it stopped before its proper end."""
+        """The whole reply, once the stream is over. Raise `incomplete_stream()` if it stopped before its proper end."""
+
+    def reader(self) -> Reader:
+        return EventReader()
 
     def done(self) -> None:
         """The host sent `[DONE]`."""
@@ -64,12 +75,20 @@ class EventReader:
         field, _, value = line.partition(b":")
         if not line:
             yield from self._end_event()
+        elif self._is_bare and field not in (b"data", b"event"):
+            self._data.append(line)
+        elif self._is_bare:
+            yield from self._end_event()
+            self._line_start.append(line)
+            yield from self._end_line()
         elif field == b"data":
             self._data.append(value.removeprefix(b" "))
         elif field == b"event":
             self._name = value.strip()
-        elif self._is_bare:
-            self._data.append(line)
+        elif field.lower() == b"error" and value.strip() not in (b"", b"null"):
+            # llama.cpp has a field of its own for a failure, and then ends the stream as if all were well.
+            yield from self._end_event()
+            self._name, self._data, self._is_bare = b"error", [value], True
         elif line.startswith((b"{", b"[")):
             # Gemini writes an error into the stream as plain JSON, on many lines.
             yield from self._end_event()
@@ -79,15 +98,15 @@ class EventReader:
     def _end_event(self) -> Iterator[Event]:
         event = Event(self._name, b"\n".join(self._data).strip())
         self._name, self._data, self._is_bare = b"", [], False
-        if event.data:
+        if event.data or event.name == b"error":
             yield event
 
 
-def deliver(events: Iterator[Event], assembler: Assembler) -> None:
+def feed_events(events: Iterator[Event], assembler: Assembler) -> None:
     for event in events:
         if assembler.ended:
             return
-        if event.data == b"[DONE]":
+        if event.data == b"[DONE]" and event.name != b"error":
             assembler.done()
         elif event.name != b"ping":
             assembler.add(_document(event))
@@ -101,6 +120,6 @@ def _document(event: Event) -> JsonObject:
         if event.name == b"error":
             raise reported_failure({"message": text})
         raise Failure("sent an event that is not a JSON object", text, transient=True)
-    if document.get("error") or document.get("type") == "error" or event.name == b"error":
+    if is_error(document) or event.name == b"error":
         raise reported_failure(document)
     return document

@@ -2,24 +2,26 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import aclosing, asynccontextmanager, suppress
-from typing import cast
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from typing import TypeVar
 
 import httpx
 from pydantic_core import PydanticSerializationError, to_json
 
 from agentc_runtime._http.documents import JsonObject, parse
 from agentc_runtime._http.endpoint import Endpoint
-from agentc_runtime._http.events import Assembler, EventReader, deliver
+from agentc_runtime._http.events import Assembler, feed_events
 from agentc_runtime._http.failures import Failure, reported_failure, status_failure
 from agentc_runtime._http.pools import CHECK_PROXY, pool_for
+from agentc_runtime._http.replies import HttpxReply, Reply, whole_body
+from agentc_runtime._http.transports import CONNECT_TIMEOUT
+
+T = TypeVar("T")
 
 DEFAULT_TIMEOUT = 600.0
 MAX_REPLY_BYTES = 32 * 2**20
 MAX_STREAM_BYTES = 256 * 2**20
-_CONNECT_TIMEOUT = 15.0
-_EXTENSIONS = {"timeout": {"connect": _CONNECT_TIMEOUT}}
 _LINGER = 0.25
 
 
@@ -32,70 +34,63 @@ class Exchange:
         self.endpoint = endpoint
         self._seconds = seconds
         self._client = client
+        self.reply_headers: Mapping[str, str] = {}
 
-    async def post(self, body: Mapping[str, object]) -> JsonObject:
-        async with self._open(self.endpoint.url, body) as (response, _):
-            return await self._read_whole(response)
+    def post(self, body: Mapping[str, object]) -> Awaitable[JsonObject]:
+        return self._ask(self.endpoint.url, body, self._read_whole)
 
     async def stream(
         self, body: Mapping[str, object], assembler: Assembler, flush: Callable[[], Awaitable[None]]
     ) -> JsonObject:
         """`flush` waits for the reader, in time that is not the host's."""
-        async with self._open(self.endpoint.stream_url, body) as (response, clock):
-            if not response.is_success or "json" in response.headers.get("content-type", ""):
-                return await self._read_whole(response)
-            reader = EventReader()
-            async with aclosing(_chunks(response, MAX_STREAM_BYTES)) as chunks:
-                async for chunk in chunks:
-                    deliver(reader.feed(chunk), assembler)
-                    if assembler.ended:
-                        clock.reschedule(None)
-                        await _await_end(chunks)
-                        break
-                    await _off_the_clock(flush, clock)
-            deliver(reader.close(), assembler)
+
+        async def read(reply: Reply, clock: asyncio.Timeout) -> JsonObject | None:
+            if not 200 <= reply.status < 300 or "json" in reply.headers.get("content-type", ""):
+                return await self._read_whole(reply, clock)
+            await _read_events(reply, clock, assembler, flush)
+            return None
+
+        if (whole := await self._ask(self.endpoint.stream_url, body, read)) is not None:
+            return whole
         await flush()
         return assembler.document()
 
-    @asynccontextmanager
-    async def _open(
-        self, url: httpx.URL, body: Mapping[str, object]
-    ) -> AsyncIterator[tuple[httpx.Response, asyncio.Timeout]]:
+    async def _ask(
+        self, url: httpx.URL, body: Mapping[str, object], read: Callable[[Reply, asyncio.Timeout], Awaitable[T]]
+    ) -> T:
         try:
             async with asyncio.timeout(self._seconds) as clock:
-                response = await self._send(url, _encode(body))
+                reply = await self._send(url, _encode(body))
+                self.reply_headers = reply.headers
                 try:
-                    yield response, clock
+                    return await read(reply, clock)
                 finally:
-                    await response.aclose()
+                    await reply.aclose()
         except TimeoutError:
             advice = "Raise model_settings.timeout if it needs longer."
             raise Failure(f"timed out after {self._seconds:g} seconds", transient=True, advice=advice) from None
         except httpx.HTTPStatusError as error:
             # An event hook of the caller's client raised it.
-            raise status_failure(error.response, b"", self.endpoint) from None
+            raise status_failure(error.response.status_code, error.response.headers, b"", self.endpoint) from None
         except httpx.RequestError as error:
             raise _network_failure(error, self.endpoint) from None
 
-    async def _send(self, url: httpx.URL, content: bytes) -> httpx.Response:
-        headers = self.endpoint.headers
+    async def _send(self, url: httpx.URL, content: bytes) -> Reply:
+        headers = await self.endpoint.headers_for(url, content)
         if self._client is None:
-            # Given a stream, httpx works out no headers of its own, which is half the cost of a request object.
-            request = httpx.Request("POST", url, stream=httpx.ByteStream(content), extensions=_EXTENSIONS)
-            request.headers = self.endpoint.headers_for(len(content))
-            request.read()
-            return await (await pool_for(url)).handle_async_request(request)
+            return await (await pool_for(self.endpoint.origin)).send("POST", url, headers, content)
         if self._client.is_closed:
             raise Failure("was not asked, as the http_client is closed")
         # A client's default of five seconds is too short for a model, and a redirect would carry the key elsewhere.
-        timeout = httpx.Timeout(None, connect=_CONNECT_TIMEOUT)
+        timeout = httpx.Timeout(None, connect=CONNECT_TIMEOUT)
         request = self._client.build_request("POST", url, headers=headers, content=content, timeout=timeout)
-        return await self._client.send(request, stream=True, follow_redirects=False)
+        return HttpxReply(await self._client.send(request, stream=True, follow_redirects=False))
 
-    async def _read_whole(self, response: httpx.Response) -> JsonObject:
-        content = b"".join([chunk async for chunk in _chunks(response, MAX_REPLY_BYTES)])
-        if not response.is_success:
-            raise status_failure(response, content, self.endpoint)
+    async def _read_whole(self, reply: Reply, clock: asyncio.Timeout) -> JsonObject:
+        if (content := await whole_body(reply, MAX_REPLY_BYTES)) is None:
+            raise _too_large(MAX_REPLY_BYTES)
+        if not 200 <= reply.status < 300:
+            raise status_failure(reply.status, httpx.Headers(reply.raw_headers), content, self.endpoint)
         document = parse(content)
         if not isinstance(document, dict):
             raise Failure("sent a reply that is not a JSON object", content.decode(errors="replace"), transient=True)
@@ -111,19 +106,24 @@ def _encode(body: Mapping[str, object]) -> bytes:
         raise Failure("was not asked, as the request cannot be written as JSON", str(error)) from None
 
 
-async def _chunks(response: httpx.Response, limit: int) -> AsyncGenerator[bytes, None]:
-    size = 0
-    is_raw = not response.is_stream_consumed and not any(
-        n.lower() == b"content-encoding" for n, _ in response.headers.raw
-    )
-    # httpx's layers of decoders and chunkers would cost as much as all the rest of reading a reply.
-    source = aiter(cast("httpx.AsyncByteStream", response.stream)) if is_raw else response.aiter_bytes()
-    async with aclosing(cast("AsyncGenerator[bytes, None]", source)) as chunks:
-        async for chunk in chunks:
-            size += len(chunk)
-            if size > limit:
-                raise Failure(f"sent a reply of more than {limit // 2**20} MiB")
-            yield chunk
+async def _read_events(
+    reply: Reply, clock: asyncio.Timeout, assembler: Assembler, flush: Callable[[], Awaitable[None]]
+) -> None:
+    reader, size = assembler.reader(), 0
+    while piece := await reply.read():
+        if (size := size + len(piece)) > MAX_STREAM_BYTES:
+            raise _too_large(MAX_STREAM_BYTES)
+        feed_events(reader.feed(piece), assembler)
+        if assembler.ended:
+            clock.reschedule(None)
+            await _await_end(reply)
+            break
+        await _off_the_clock(flush, clock)
+    feed_events(reader.close(), assembler)
+
+
+def _too_large(limit: int) -> Failure:
+    return Failure(f"sent a reply of more than {limit // 2**20} MiB")
 
 
 async def _off_the_clock(wait: Callable[[], Awaitable[None]], clock: asyncio.Timeout) -> None:
@@ -134,11 +134,11 @@ async def _off_the_clock(wait: Callable[[], Awaitable[None]], clock: asyncio.Tim
     clock.reschedule(now() + left)
 
 
-async def _await_end(chunks: AsyncIterator[bytes]) -> None:
+async def _await_end(reply: Reply) -> None:
     """The reply is complete, but its connection can be used again only if the body is read to its end."""
     with suppress(TimeoutError, httpx.RequestError):
         async with asyncio.timeout(_LINGER):
-            async for _ in chunks:
+            while await reply.read():
                 pass
 
 

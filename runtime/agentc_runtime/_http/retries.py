@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from agentc_runtime._core.model import ReplySink
 from agentc_runtime._http.backoff import LONGEST_REQUESTED_WAIT, Backoff, requested_wait
 from agentc_runtime._http.endpoint import Endpoint
 from agentc_runtime._http.failures import Failure
+from agentc_runtime._messages.model import ReplySink
 
 T = TypeVar("T")
 

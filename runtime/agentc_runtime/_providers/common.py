@@ -7,18 +7,19 @@ from collections.abc import Mapping, Sequence
 from pydantic_core import to_json
 
 from agentc_runtime._catalog import ModelFacts
-from agentc_runtime._core.messages import (
+from agentc_runtime._messages.model import Model, RequestParameters, ToolDefinition, Visibility
+from agentc_runtime._messages.parts import (
     ModelMessage,
     ModelResponse,
     ResponsePart,
     SystemPromptPart,
     TextPart,
     ThinkingPart,
-    ToolCallPart,
     ToolReturnPart,
 )
-from agentc_runtime._core.model import Model, RequestParameters, ToolDefinition, Visibility
-from agentc_runtime._http.documents import JsonObject, parse
+
+YOUR_TURN = "It is your turn."
+"""Added to a request whose history ends in a reply, for a host that would refuse that or carry the reply on."""
 
 _DISPENSABLE = {
     "tool_choice": re.compile(r"tool[_ ]choice"),
@@ -49,24 +50,12 @@ def describe_output(schema: Mapping[str, object]) -> str:
     return f"Give your final answer as JSON that satisfies this JSON Schema, and nothing else:\n{shown}"
 
 
-def arguments_object(call: ToolCallPart) -> JsonObject:
-    """Hosts parse the history's arguments, and would refuse the request that asks the model to mend broken ones."""
-    arguments = parse(call.args_as_json()) if isinstance(call.args, str) else call.args
-    return arguments if isinstance(arguments, dict) else {"invalid_arguments": call.args}
-
-
-def arguments_json(call: ToolCallPart) -> str:
-    """Like `arguments_object`, but sound arguments stay exactly as the model wrote them."""
-    text = call.args_as_json()
-    return text if isinstance(parse(text), dict) else to_json(arguments_object(call)).decode()
-
-
 def is_from(model: Model, response: ModelResponse) -> bool:
     """What is signed or encrypted goes back only to the model that it came from, since others refuse it."""
     return response.provider == model.provider and response.model_name == model.name
 
 
-def as_aside(part: ResponsePart) -> ResponsePart:
+def as_commentary(part: ResponsePart) -> ResponsePart:
     """Text that must not count as output becomes thinking, marked so that it goes back to its model as text."""
     if not isinstance(part, TextPart):
         return part
@@ -77,11 +66,24 @@ def wants_one_call(parameters: RequestParameters) -> bool:
     return parameters.settings.get("parallel_tool_calls") is False
 
 
+def tool_choice(parameters: RequestParameters, *, can_force: bool) -> str:
+    """`auto`, `none`, `required` or a tool's name: what the settings or the output ask for, if the model allows it."""
+    choice = parameters.settings.get("tool_choice", "auto")
+    if choice == "auto" and parameters.require_tool_call:
+        choice = "required"
+    return choice if can_force or choice == "none" else "auto"
+
+
+def forces_tool_call(parameters: RequestParameters) -> bool:
+    """Whether the settings themselves force a call, which then goes before a web search or the output."""
+    return parameters.settings.get("tool_choice", "auto") not in ("auto", "none")
+
+
 def wants_strict(tool: ToolDefinition, facts: ModelFacts) -> bool:
-    return facts.strict if tool.strict is None else tool.strict
+    return facts.strict and facts.strict_unasked if tool.strict is None else tool.strict
 
 
-class Reveals:
+class RevealedTools:
     """Follows a history, and gives each hidden tool of a request to the first result that names it."""
 
     def __init__(self, parameters: RequestParameters, visibility: Visibility) -> None:

@@ -11,16 +11,21 @@ _AZURE_API_VERSION = "2025-04-01-preview"
 
 class OpenRouterModel(ChatModel):
     _own_dialect = Dialect(
-        thinking="reasoning", cache="cache_control", documents="file_or_url", search_tool="openrouter:web_search"
+        thinking="reasoning",
+        cache="cache_control",
+        documents="file_or_url",
+        search_tool="openrouter:web_search",
+        needs_items=True,
+        needs_user_last=True,
     )
 
 
 class DeepSeekModel(ChatModel):
-    _own_dialect = Dialect(thinking="switch", cache=None, demands_reasoning=True)
+    _own_dialect = Dialect(thinking="switch", cache=None, demands_reasoning=True, needs_user_last=True)
 
 
 class GroqModel(ChatModel):
-    _own_dialect = Dialect(token_limit="max_completion_tokens", cache=None, stream_options=False)
+    _own_dialect = Dialect(token_limit="max_completion_tokens", cache=None, stream_options=False, needs_user_last=True)
 
     def _path(self, base_path: str) -> str:
         return f"{base_path.removesuffix('/openai/v1')}/openai/v1/chat/completions"
@@ -28,7 +33,12 @@ class GroqModel(ChatModel):
 
 class MistralModel(ChatModel):
     _own_dialect = Dialect(
-        seed="random_seed", stream_options=False, documents="document_url", short_call_ids=True, strict_turns=True
+        seed="random_seed",
+        stream_options=False,
+        documents="document_url",
+        short_call_ids=True,
+        strict_turns=True,
+        needs_user_last=True,
     )
 
     def _path(self, base_path: str) -> str:

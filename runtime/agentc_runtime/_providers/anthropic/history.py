@@ -3,10 +3,13 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from pydantic import JsonValue
 
-from agentc_runtime._core.messages import (
+from agentc_runtime._http.documents import JsonObject, as_objects, as_text
+from agentc_runtime._messages.model import Model, RequestParameters
+from agentc_runtime._messages.parts import (
     CompactionPart,
     FilePart,
     ModelMessage,
@@ -22,29 +25,51 @@ from agentc_runtime._core.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import Model, RequestParameters
-from agentc_runtime._http.documents import JsonObject, as_objects, as_text
-from agentc_runtime._providers.anthropic.searches import Turn, without_loose_ends
-from agentc_runtime._providers.common import Reveals, arguments_object, is_from
+from agentc_runtime._providers.anthropic.searches import Turn, without_unpaired_searches
+from agentc_runtime._providers.arguments import arguments_object
+from agentc_runtime._providers.common import YOUR_TURN, RevealedTools, is_from
 
 _IDENTIFIER = re.compile(r"[A-Za-z0-9_-]{1,128}")
 # Blank text is refused, and without the turn the model would be asked to carry on its own last one.
 _BLANK_PROMPT = "(empty message)"
+_THINKING = ("thinking", "redacted_thinking")
+_FRESH_START = "without_earlier_thinking"
 
 
 def build_turns(
     model: Model, history: Sequence[ModelMessage], parameters: RequestParameters, *, plain_text: bool
 ) -> list[JsonObject]:
     """Turns that alternate and are never empty. System prompts are left out."""
-    reveals = Reveals(parameters, "deferred")
+    reveals = RevealedTools(parameters, "deferred")
+    start = max((at for at, message in enumerate(history) if _starts_afresh(model, message)), default=0)
     turns = _alternating(
-        ("assistant", assistant_blocks(model, message))
+        ("assistant", [b for b in assistant_blocks(model, message) if at >= start or b.get("type") not in _THINKING])
         if isinstance(message, ModelResponse)
         else ("user", _user_blocks(message.parts, reveals))
-        for message in history
+        for at, message in enumerate(history)
     )
-    turns = _alternating(without_loose_ends(turns))
+    turns = _alternating(without_unpaired_searches(turns))
+    if not turns or turns[-1][0] == "assistant":
+        turns.append(("user", [{"type": "text", "text": YOUR_TURN}]))
     return [{"role": role, "content": _plain(blocks) if plain_text else [*blocks]} for role, blocks in turns]
+
+
+def with_refusal_noted(
+    model: Model, response: ModelResponse, history: Sequence[ModelMessage], sent: list[JsonObject]
+) -> ModelResponse:
+    """A reply that was given without the earlier thinking is signed without it, so later requests leave it out too."""
+    if any(block.get("type") in _THINKING for turn in sent for block in as_objects(turn["content"])):
+        return response
+    own = (each for each in history if isinstance(each, ModelResponse) and is_from(model, each))
+    if any(block.get("type") in _THINKING for each in own for block in assistant_blocks(model, each)):
+        return replace(response, provider_data={_FRESH_START: True})
+    return response
+
+
+def _starts_afresh(model: Model, message: ModelMessage) -> bool:
+    return (
+        isinstance(message, ModelResponse) and _FRESH_START in (message.provider_data or ()) and is_from(model, message)
+    )
 
 
 def _alternating(pieces: Iterable[Turn]) -> list[Turn]:
@@ -98,7 +123,7 @@ def _identifier(text: str) -> str:
     return text if _IDENTIFIER.fullmatch(text) else f"_{hashlib.sha256(text.encode()).hexdigest()[:24]}"
 
 
-def _user_blocks(parts: Sequence[RequestPart], reveals: Reveals) -> list[JsonObject]:
+def _user_blocks(parts: Sequence[RequestPart], reveals: RevealedTools) -> list[JsonObject]:
     said = [part for part in parts if not isinstance(part, SystemPromptPart | CompactionPart)]
     blocks: list[JsonObject] = []
     for part in said:

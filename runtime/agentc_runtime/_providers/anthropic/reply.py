@@ -4,7 +4,10 @@ from dataclasses import replace
 
 from pydantic_core import to_json
 
-from agentc_runtime._core.messages import (
+from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
+from agentc_runtime._http.failures import Failure
+from agentc_runtime._messages.model import Model
+from agentc_runtime._messages.parts import (
     FinishReason,
     ModelResponse,
     ProviderData,
@@ -13,11 +16,9 @@ from agentc_runtime._core.messages import (
     ThinkingPart,
     ToolCallPart,
 )
-from agentc_runtime._core.model import Model
-from agentc_runtime._core.usage import Usage
-from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
-from agentc_runtime._http.failures import Failure
-from agentc_runtime._providers.common import as_aside
+from agentc_runtime._messages.usage import Usage
+from agentc_runtime._providers.citations import from_block
+from agentc_runtime._providers.common import as_commentary
 
 _FINISH_REASONS: dict[str, FinishReason] = {
     "end_turn": "stop",
@@ -39,7 +40,7 @@ def read_reply(model: Model, message: JsonObject, *, is_json: bool = False) -> M
     # A reply that broke its schema must not be used. With nothing in it, the run asks again.
     parts = _parts([] if stop_reason == "schema_enforcement_failed" else as_objects(message["content"]))
     if is_json:
-        parts = _with_asides(parts, is_paused=stop_reason == "pause_turn")
+        parts = _with_commentary(parts, is_paused=stop_reason == "pause_turn")
     if finish == "length" and parts and isinstance(parts[-1], ToolCallPart):
         # The host closes the JSON of a call that it cut off, which could then pass for a whole one.
         parts[-1] = replace(parts[-1], args=_UNFINISHED_ARGUMENTS)
@@ -69,17 +70,17 @@ def _parts(blocks: list[JsonObject]) -> list[ResponsePart]:
     return [*parts, TextPart("", provider_data={"blocks_before": [*waiting]})] if waiting else parts
 
 
-def _with_asides(parts: list[ResponsePart], *, is_paused: bool) -> list[ResponsePart]:
+def _with_commentary(parts: list[ResponsePart], *, is_paused: bool) -> list[ResponsePart]:
     """What the model says on its way to a search is no part of the answer, and would spoil the JSON that follows."""
     searches = [position for position, part in enumerate(parts) if "blocks_before" in (part.provider_data or {})]
     start = len(parts) if is_paused else max(searches, default=0)
-    return [*map(as_aside, parts[:start]), *parts[start:]]
+    return [*map(as_commentary, parts[:start]), *parts[start:]]
 
 
 def _part(block: JsonObject) -> ResponsePart | None:
     match block.get("type"):
         case "text" if text := as_text(block.get("text")):
-            return TextPart(text, provider_data=_kept(block, "citations"))
+            return TextPart(text, citations=from_block(block), provider_data=_kept(block, "citations"))
         case "thinking":
             signature = as_text(block.get("signature"))
             return ThinkingPart(as_text(block.get("thinking")), provider_data={"signature": signature})

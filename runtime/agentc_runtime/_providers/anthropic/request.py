@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from agentc_runtime._catalog import ModelFacts
-from agentc_runtime._core.messages import ModelMessage
-from agentc_runtime._core.model import Model, ModelSettings, RequestParameters
+from agentc_runtime._messages.model import Model, ModelSettings, RequestParameters
+from agentc_runtime._messages.parts import ModelMessage
 from agentc_runtime._providers.anthropic.history import build_turns
-from agentc_runtime._providers.anthropic.tools import declarations, with_one_shown
-from agentc_runtime._providers.common import system_texts, wants_one_call
-from agentc_runtime._providers.hosted import Body
+from agentc_runtime._providers.anthropic.tools import declarations, with_a_visible_tool
+from agentc_runtime._providers.common import system_texts, tool_choice, wants_one_call
+from agentc_runtime._providers.http_model import Body
 from agentc_runtime._providers.schemas import translate
 
 _CACHED = {"cache_control": {"type": "ephemeral"}}
@@ -17,7 +17,7 @@ _CACHED = {"cache_control": {"type": "ephemeral"}}
 def build_request(
     model: Model, facts: ModelFacts, messages: Sequence[ModelMessage], parameters: RequestParameters
 ) -> Body:
-    parameters = with_one_shown(messages, parameters)
+    parameters = with_a_visible_tool(messages, parameters)
     settings, schema = parameters.settings, parameters.output_schema
     tools = declarations(facts, parameters)
     output = None if schema is None else translate(schema, facts.dialect)
@@ -45,7 +45,7 @@ def build_request(
         "max_tokens": facts.max_tokens(settings),
         "messages": build_turns(model, messages, parameters, plain_text=not facts.known),
         **{name: value for name, value in optional.items() if value},
-        **sampling(facts, settings),
+        **sampling_settings(facts, settings),
     }
     if settings.get("cache"):
         # One mark follows the conversation. The other ends what all runs of the agent begin with.
@@ -56,7 +56,7 @@ def build_request(
     return body
 
 
-def sampling(facts: ModelFacts, settings: ModelSettings) -> Body:
+def sampling_settings(facts: ModelFacts, settings: ModelSettings) -> Body:
     """The sampling settings that the model takes."""
     rejected = facts.rejected_settings(settings)
     return {
@@ -67,11 +67,14 @@ def sampling(facts: ModelFacts, settings: ModelSettings) -> Body:
 def _tool_choice(facts: ModelFacts, parameters: RequestParameters) -> Body | None:
     if not parameters.tools:
         return None
-    is_forced = parameters.require_tool_call and facts.can_force_tool(parameters.settings)
-    choice: Body = {"type": "any" if is_forced else "auto"}
+    wanted = tool_choice(parameters, can_force=facts.can_force_tool(parameters.settings))
+    if wanted == "none":
+        return {"type": "none"}
+    kind = {"auto": "auto", "required": "any"}.get(wanted)
+    choice: Body = {"type": kind} if kind else {"type": "tool", "name": wanted}
     if wants_one_call(parameters):
         return choice | {"disable_parallel_tool_use": True}
-    return choice if is_forced else None
+    return None if wanted == "auto" else choice
 
 
 def _thinking(facts: ModelFacts, settings: ModelSettings) -> tuple[Body | None, str | None]:

@@ -7,7 +7,7 @@ from agentc_runtime._http.documents import JsonObject, as_text
 Turn: TypeAlias = tuple[str, list[JsonObject]]
 
 
-def without_loose_ends(turns: list[Turn]) -> list[Turn]:
+def without_unpaired_searches(turns: list[Turn]) -> list[Turn]:
     """A search asked for beside one of our tools runs in the next reply, so a cut history can part it from its result.
 
     Until then it may stay open, but only if nothing other than tool results follows it.

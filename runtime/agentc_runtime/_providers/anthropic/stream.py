@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from agentc_runtime._core.model import ReplySink
 from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text, parse
 from agentc_runtime._http.events import Assembler
-from agentc_runtime._http.failures import Failure, cut_short
+from agentc_runtime._http.failures import Failure, incomplete_stream
+from agentc_runtime._messages.model import ReplySink
 
 _FIELD_OF_DELTA = {
     "text_delta": "text",
@@ -61,7 +61,7 @@ class MessageAssembler(Assembler):
 
     def document(self) -> JsonObject:
         if not self.ended:
-            raise cut_short()
+            raise incomplete_stream()
         return self._message | {"content": [block.whole() for block in self._blocks.values()], "usage": self._usage}
 
     def _update(self, fields: JsonObject, usage: JsonObject) -> None:

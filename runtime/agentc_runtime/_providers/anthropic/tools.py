@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agentc_runtime._catalog import ModelFacts
-from agentc_runtime._core.messages import ModelMessage
-from agentc_runtime._core.model import RequestParameters, ToolDefinition
-from agentc_runtime._providers.common import Reveals, wants_strict
-from agentc_runtime._providers.hosted import Body
+from agentc_runtime._messages.model import RequestParameters, ToolDefinition
+from agentc_runtime._messages.parts import ModelMessage
+from agentc_runtime._providers.common import RevealedTools, wants_strict
+from agentc_runtime._providers.http_model import Body
 from agentc_runtime._providers.schemas import Translation, translate, translate_request
 
 # Later versions search from inside Anthropic's code sandbox, which only some models have.
@@ -27,11 +27,11 @@ def declarations(facts: ModelFacts, parameters: RequestParameters) -> list[Body]
     return [*tools, dict(_WEB_SEARCH)] if "web_search" in parameters.native_tools else tools
 
 
-def with_one_shown(messages: Sequence[ModelMessage], parameters: RequestParameters) -> RequestParameters:
+def with_a_visible_tool(messages: Sequence[ModelMessage], parameters: RequestParameters) -> RequestParameters:
     """A request whose tools are all deferred is refused, so it has the revealed ones as plain tools instead."""
     if parameters.native_tools or any(tool.visibility != "deferred" for tool in parameters.tools):
         return parameters
-    reveals = Reveals(parameters, "deferred")
+    reveals = RevealedTools(parameters, "deferred")
     revealed = [tool for message in messages for part in message.parts for tool in reveals.take(part)]
     return replace(parameters, tools=[replace(tool, visibility="visible") for tool in revealed])
 

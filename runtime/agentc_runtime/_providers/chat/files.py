@@ -1,13 +1,13 @@
 """Images and PDFs as the content of a user's turn."""
 
-from agentc_runtime._core.errors import ModelError
-from agentc_runtime._core.messages import FilePart
 from agentc_runtime._http.documents import JsonObject
-from agentc_runtime._providers.addressed import AddressedModel
+from agentc_runtime._messages.errors import ModelError
+from agentc_runtime._messages.parts import FilePart
 from agentc_runtime._providers.chat.dialect import Dialect
+from agentc_runtime._providers.endpoint_model import EndpointModel
 
 
-def file_content(model: AddressedModel, file: FilePart, dialect: Dialect) -> JsonObject:
+def file_content(model: EndpointModel, file: FilePart, dialect: Dialect) -> JsonObject:
     url = file.url if file.data is None else f"data:{file.media_type};base64,{file.data}"
     if file.media_type.startswith("image/"):
         return {"type": "image_url", "image_url": {"url": url}}

@@ -3,7 +3,10 @@
 from pydantic import JsonValue
 from pydantic_core import to_json
 
-from agentc_runtime._core.messages import (
+from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text, parse
+from agentc_runtime._http.failures import Failure, reported_failure
+from agentc_runtime._messages.model import Model
+from agentc_runtime._messages.parts import (
     FinishReason,
     ModelResponse,
     ProviderData,
@@ -12,11 +15,9 @@ from agentc_runtime._core.messages import (
     ThinkingPart,
     ToolCallPart,
 )
-from agentc_runtime._core.model import Model
-from agentc_runtime._core.usage import Usage
-from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text, parse
-from agentc_runtime._http.failures import Failure, reported_failure
+from agentc_runtime._messages.usage import Usage
 from agentc_runtime._providers.chat.inline_thinking import split_thinking
+from agentc_runtime._providers.citations import from_annotations, with_citations
 
 _FINISH_REASONS: dict[str, FinishReason] = {
     "stop": "stop",
@@ -25,7 +26,7 @@ _FINISH_REASONS: dict[str, FinishReason] = {
     "model_length": "length",
     "content_filter": "content_filter",
 }
-_ABORTED = ("error", "insufficient_system_resource")
+_ABORTED = ("error", "abort", "network_error", "insufficient_system_resource")
 REASONING_FIELDS = ("reasoning_content", "reasoning")
 _SIGNED_FIELDS = ("reasoning_details", "extra_content", "thought_signature")
 
@@ -34,7 +35,11 @@ def read_reply(model: Model, reply: JsonObject, *, one_call: bool) -> ModelRespo
     """With `one_call`, only the first tool call is kept: some hosts ignore being asked for no more."""
     choice = _choice(reply)
     message = as_object(choice["message"])
-    parts = [*_reasoning(message), *_content(message.get("content"))]
+    parts = _reasoning(message)
+    has_reasoning = bool(parts) and any(isinstance(part, ThinkingPart) and part.content for part in parts)
+    parts += _content(message.get("content"), has_reasoning=has_reasoning)
+    if annotations := message.get("annotations"):
+        parts = with_citations(parts, from_annotations(annotations, as_text(message.get("content"))))
     calls = as_objects(message.get("tool_calls"))
     parts += map(_call, calls[:1] if one_call else calls)
     finish = _FINISH_REASONS.get(as_text(choice.get("finish_reason")))
@@ -88,6 +93,8 @@ def _choice(reply: JsonObject) -> JsonObject:
 
 
 def _reasoning(message: JsonObject) -> list[ResponsePart]:
+    if message.keys().isdisjoint((*REASONING_FIELDS, "reasoning_details")):
+        return []
     texts = {field: text for field in REASONING_FIELDS if isinstance(text := message.get(field), str)}
     details = as_objects(message.get("reasoning_details"))
     for field, text in texts.items():
@@ -105,15 +112,16 @@ def detail_text(detail: JsonObject) -> str:
     return as_text(detail.get("text") or detail.get("summary"))
 
 
-def _content(content: JsonValue) -> list[ResponsePart]:
-    items = as_objects(content)
-    text = as_text(content) or "".join(as_text(item.get("text")) for item in items)
+def _content(content: JsonValue, *, has_reasoning: bool) -> list[ResponsePart]:
+    if not (items := as_objects(content)):
+        return split_thinking(text, has_reasoning=has_reasoning) if (text := as_text(content)) else []
+    text = "".join(as_text(item.get("text")) for item in items)
     thinking = "".join(map(thinking_text, items))
     signature = "".join(as_text(item.get("signature")) for item in items)
     if thinking or signature:
         data: ProviderData = {"field": "content", "signature": signature}
-        return [ThinkingPart(thinking, provider_data=data), *split_thinking(text)]
-    return split_thinking(text)
+        return [ThinkingPart(thinking, provider_data=data), *split_thinking(text, has_reasoning=True)]
+    return split_thinking(text, has_reasoning=has_reasoning)
 
 
 def thinking_text(item: JsonObject) -> str:
@@ -136,4 +144,6 @@ def arguments_text(function: JsonObject) -> str:
 
 
 def signatures(holder: JsonObject) -> ProviderData | None:
+    if holder.keys().isdisjoint(_SIGNED_FIELDS):
+        return None
     return {field: holder[field] for field in _SIGNED_FIELDS if holder.get(field)} or None

@@ -2,32 +2,17 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 
 from pydantic import JsonValue
 
-from agentc_runtime._core.model import ReplySink
 from agentc_runtime._http.documents import JsonObject, as_object, as_objects, as_text
 from agentc_runtime._http.events import Assembler
-from agentc_runtime._http.failures import cut_short, reported_failure
+from agentc_runtime._http.failures import incomplete_stream, reported_failure
+from agentc_runtime._messages.model import ReplySink
+from agentc_runtime._providers.chat.call_pieces import Call, CallPieces
 from agentc_runtime._providers.chat.inline_thinking import InlineThinking
-from agentc_runtime._providers.chat.reply import (
-    REASONING_FIELDS,
-    arguments_text,
-    detail_text,
-    signatures,
-    thinking_text,
-)
-
-
-@dataclass(slots=True)
-class _Call:
-    id: str = ""
-    name: str = ""
-    arguments: list[str] = field(default_factory=list)
-    signed: JsonObject = field(default_factory=dict)
-
-    def document(self) -> JsonObject:
-        return {"id": self.id, "function": {"name": self.name, "arguments": "".join(self.arguments)}, **self.signed}
+from agentc_runtime._providers.chat.reply import REASONING_FIELDS, detail_text, signatures, thinking_text
 
 
 @dataclass(slots=True)
@@ -57,20 +42,22 @@ class ChatAssembler(Assembler):
 
     def __init__(self, sink: ReplySink, *, one_call: bool) -> None:
         self._sink = sink
-        self._one_call = one_call
         self._inline = InlineThinking(sink)
         self._texts: defaultdict[str, list[str]] = defaultdict(list)
         self._listed_thinking: list[JsonValue] = []
+        self._annotations: list[JsonValue] = []
         self._details: list[_Detail] = []
-        self._calls: list[_Call] = []
-        self._position_of: dict[int | None, int] = {}
+        self._calls = CallPieces(partial(_tell_call, sink, self._inline, one_call))
         self._signed: JsonObject = {}
         self._finish = ""
         self._usage: JsonValue = None
         self._has_choice = False
+        self._labels: JsonObject = {}
 
     def add(self, event: JsonObject) -> None:
         self._usage = event.get("usage") or as_object(event.get("x_groq")).get("usage") or self._usage
+        if not self._has_choice:
+            self._labels |= {name: event[name] for name in ("id", "model", "system_fingerprint") if event.get(name)}
         if "choices" not in event and event.get("message"):
             raise reported_failure(event)
         for choice in as_objects(event.get("choices")):
@@ -84,23 +71,26 @@ class ChatAssembler(Assembler):
     def document(self) -> JsonObject:
         # Some hosts send no finish reason, and others no [DONE].
         if not (self._finish or (self.ended and self._has_choice)):
-            raise cut_short()
+            raise incomplete_stream()
         self._inline.close()
         message: JsonObject = {name: "".join(pieces) for name, pieces in self._texts.items()}
         if self._listed_thinking:
             message["content"] = [*self._listed_thinking, {"text": message.get("content")}]
         message["reasoning_details"] = [detail.document() for detail in self._details]
-        message["tool_calls"] = [call.document() for call in self._calls]
-        return {"choices": [{"message": self._signed | message, "finish_reason": self._finish}], "usage": self._usage}
+        message["annotations"] = self._annotations
+        message["tool_calls"] = [*self._calls.finish()]
+        choice: JsonObject = {"message": self._signed | message, "finish_reason": self._finish}
+        return {**self._labels, "choices": [choice], "usage": self._usage}
 
     def _add_delta(self, delta: JsonObject) -> None:
         self._add_reasoning(delta)
         self._add_content(delta.get("content"))
+        self._annotations += as_objects(delta.get("annotations"))
         if refusal := as_text(delta.get("refusal")):
             self._texts["refusal"].append(refusal)
             self._sink.text("refusal", refusal)
         for piece in as_objects(delta.get("tool_calls")):
-            self._add_call(piece)
+            self._calls.add(piece)
         self._signed |= signatures(delta) or {}
 
     def _add_reasoning(self, delta: JsonObject) -> None:
@@ -116,6 +106,7 @@ class ChatAssembler(Assembler):
                 self._details.append(_Detail())
             self._details[-1].add(piece)
         if told := told or "".join(map(detail_text, details)):
+            self._inline.has_reasoning = True
             self._sink.thinking("reasoning", told)
 
     def _add_content(self, content: JsonValue) -> None:
@@ -125,30 +116,14 @@ class ChatAssembler(Assembler):
         for item in as_objects(content):
             if "thinking" in item:
                 self._listed_thinking.append(item)
+                self._inline.has_reasoning = True
                 self._sink.thinking("thinking", thinking_text(item))
             else:
                 self._add_content(as_text(item.get("text")))
 
-    def _add_call(self, piece: JsonObject) -> None:
-        function = as_object(piece.get("function"))
-        name, call_id = as_text(function.get("name")), as_text(piece.get("id"))
-        position = self._position(piece.get("index"), call_id, name)
-        call = self._calls[position]
-        call.id, call.name = call.id or call_id, call.name or name
-        call.arguments.append(arguments := arguments_text(function))
-        call.signed |= signatures(piece) or {}
-        if position == 0 or not self._one_call:
-            self._inline.close()
-            self._sink.tool_call(position, arguments, name=call.name, call_id=call.id)
 
-    def _position(self, given: JsonValue, call_id: str, name: str) -> int:
-        """Some hosts give whole calls no index, or all the same one, so a name with another id also starts a call."""
-        index = given if isinstance(given, int) else None
-        if (position := self._position_of.get(index)) is not None:
-            call = self._calls[position]
-            is_another = call_id != call.id if call_id else index is None
-            if not (name and call.name and is_another):
-                return position
-        self._position_of[index] = len(self._calls)
-        self._calls.append(_Call())
-        return len(self._calls) - 1
+def _tell_call(sink: ReplySink, inline: InlineThinking, one_call: bool, call: Call, arguments: str) -> None:
+    """Not a method: the assembler would refer to itself, and keep its run in memory."""
+    if call.position == 0 or not one_call:
+        inline.close()
+        sink.tool_call(call.position, arguments, name=call.name, call_id=call.id)

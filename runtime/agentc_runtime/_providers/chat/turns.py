@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from pydantic import JsonValue
 
-from agentc_runtime._core.messages import (
+from agentc_runtime._http.documents import JsonObject, as_objects, as_text
+from agentc_runtime._messages.parts import (
     FilePart,
     ModelMessage,
     ModelRequest,
@@ -18,18 +19,18 @@ from agentc_runtime._core.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._http.documents import JsonObject, as_objects, as_text
-from agentc_runtime._providers.addressed import AddressedModel
+from agentc_runtime._providers.arguments import arguments_json
 from agentc_runtime._providers.chat.dialect import Dialect
 from agentc_runtime._providers.chat.files import file_content
-from agentc_runtime._providers.common import arguments_json, is_from
+from agentc_runtime._providers.common import YOUR_TURN, is_from
+from agentc_runtime._providers.endpoint_model import EndpointModel
 
 _SHORT_ID = re.compile(r"[A-Za-z0-9]{9}")
 _NOTHING_SAID = "..."
 
 
 def write_turns(
-    model: AddressedModel, history: Sequence[ModelMessage], system: str, dialect: Dialect
+    model: EndpointModel, history: Sequence[ModelMessage], system: str, dialect: Dialect
 ) -> list[JsonObject]:
     turns: list[JsonObject] = [{"role": "system", "content": system}] if system else []
     for message in history:
@@ -37,6 +38,8 @@ def write_turns(
             turns.append(_assistant_turn(message, dialect, is_own=is_from(model, message)))
         else:
             turns += _input_turns(model, message, dialect)
+    if dialect.needs_user_last and (not turns or turns[-1]["role"] in ("assistant", "system")):
+        turns.append({"role": "user", "content": YOUR_TURN})
     if dialect.short_call_ids:
         shorten_call_ids(turns)
     return _with_gaps_filled(turns) if dialect.strict_turns else turns
@@ -52,7 +55,7 @@ def shorten_call_ids(turns: list[JsonObject]) -> bool:
     return bool(places)
 
 
-def _input_turns(model: AddressedModel, request: ModelRequest, dialect: Dialect) -> list[JsonObject]:
+def _input_turns(model: EndpointModel, request: ModelRequest, dialect: Dialect) -> list[JsonObject]:
     turns: list[JsonObject] = []
     said: list[str | FilePart] = []
     for part in request.parts:
@@ -65,6 +68,8 @@ def _input_turns(model: AddressedModel, request: ModelRequest, dialect: Dialect)
                 said.append(part.content)
             case FilePart():
                 said.append(part)
+    if not said:
+        return turns
     if all(isinstance(item, str) for item in said):
         return turns + [{"role": "user", "content": text} for text in said if isinstance(text, str)]
     content: list[JsonValue] = [
@@ -87,7 +92,7 @@ def _assistant_turn(response: ModelResponse, dialect: Dialect, *, is_own: bool) 
     for part in response.parts:
         if isinstance(part, ThinkingPart) and (calls or dialect.demands_reasoning):
             turn |= _reasoning(part, response.text)
-    return turn | (response.provider_data or {})
+    return turn | response.provider_data if response.provider_data else turn
 
 
 def _reasoning(part: ThinkingPart, text: str) -> JsonObject:
@@ -104,7 +109,8 @@ def _reasoning(part: ThinkingPart, text: str) -> JsonObject:
 
 def _call(call: ToolCallPart, signatures: ProviderData | None) -> JsonObject:
     function: JsonObject = {"name": call.tool_name, "arguments": arguments_json(call)}
-    return {"id": call.tool_call_id, "type": "function", "function": function, **(signatures or {})}
+    written: JsonObject = {"id": call.tool_call_id, "type": "function", "function": function}
+    return written | signatures if signatures else written
 
 
 def _with_gaps_filled(turns: list[JsonObject]) -> list[JsonObject]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from agentc_runtime._core.messages import (
+from agentc_runtime._http.documents import JsonObject, as_objects
+from agentc_runtime._messages.model import Model
+from agentc_runtime._messages.parts import (
     CompactionPart,
     FilePart,
     ModelMessage,
@@ -16,10 +18,9 @@ from agentc_runtime._core.messages import (
     ToolReturnPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import Model
-from agentc_runtime._http.documents import JsonObject, as_objects
-from agentc_runtime._providers.common import arguments_object, is_from
-from agentc_runtime._providers.gemini.runs import SIGNATURE
+from agentc_runtime._providers.arguments import arguments_object
+from agentc_runtime._providers.common import YOUR_TURN, is_from
+from agentc_runtime._providers.gemini.parts import SIGNATURE
 
 _UNSIGNED = "skip_thought_signature_validator"
 
@@ -27,6 +28,8 @@ _UNSIGNED = "skip_thought_signature_validator"
 def contents(model: Model, history: Sequence[ModelMessage]) -> list[JsonObject]:
     """System prompts are left out: they go with the instructions. A request needs a turn, and a turn needs a part."""
     turns: list[JsonObject] = [{"role": role, "parts": [*parts]} for role, parts in _turns(model, history) if parts]
+    if turns and turns[-1]["role"] == "model":
+        turns.append({"role": "user", "parts": [{"text": YOUR_TURN}]})
     return turns or [{"role": "user", "parts": [{"text": ""}]}]
 
 

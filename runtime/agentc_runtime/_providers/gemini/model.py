@@ -4,22 +4,21 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from agentc_runtime._core.messages import ModelMessage, ModelResponse
-from agentc_runtime._core.model import ReplySink, RequestParameters
-from agentc_runtime._http.documents import JsonObject, as_objects, as_text
+from agentc_runtime._http.documents import JsonObject, as_object, as_objects, as_text
 from agentc_runtime._http.events import Assembler
 from agentc_runtime._http.failures import Failure
+from agentc_runtime._messages.model import ReplySink, RequestParameters
+from agentc_runtime._messages.parts import ModelMessage, ModelResponse
 from agentc_runtime._providers.common import wants_one_call
 from agentc_runtime._providers.gemini.reply import first_candidate, read_reply
 from agentc_runtime._providers.gemini.request import build_request
-from agentc_runtime._providers.gemini.stream import GeminiAssembler
-from agentc_runtime._providers.hosted import Body, HostedModel
+from agentc_runtime._providers.http_model import Body, HttpModel
 
 _ENDS_IN_VERSION = re.compile(r"/v\d+(alpha|beta)?\d*$")
 _COLLECTIONS = ("models", "tunedModels")
 
 
-class GeminiModel(HostedModel):
+class GeminiModel(HttpModel):
     def _path(self, base_path: str) -> str:
         return f"{self._resource(base_path)}:generateContent"
 
@@ -44,6 +43,8 @@ class GeminiModel(HostedModel):
         return read_reply(self, reply, one_call=wants_one_call(parameters))
 
     def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
+        from agentc_runtime._providers.gemini.stream import GeminiAssembler  # Only a stream loads it.
+
         return GeminiAssembler(sink, one_call=wants_one_call(parameters))
 
     def _continuation(self, body: Body, reply: JsonObject) -> Body | None:
@@ -51,6 +52,12 @@ class GeminiModel(HostedModel):
         token = candidate.get("continuationToken")
         is_paused = token and candidate.get("finishReason") == "CONTINUATION"
         return body | {"continuationToken": token} if is_paused else None
+
+    def _searches(self, reply: JsonObject) -> int:
+        """Before Gemini 3, a prompt is billed once however many queries it takes."""
+        queries = as_object(first_candidate(reply).get("groundingMetadata")).get("webSearchQueries")
+        count = len({query for query in map(as_text, queries) if query}) if isinstance(queries, list) else 0
+        return min(count, 1) if re.search(r"gemini-[12]\b", self.name) else count
 
     def _recover(self, body: Body, failure: Failure, parameters: RequestParameters) -> ModelResponse | bool:
         """Nothing is mended, but an error's details say what other hosts put in the status and the headers."""

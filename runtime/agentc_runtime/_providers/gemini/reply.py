@@ -7,7 +7,10 @@ such as the server's own tool calls. The response keeps the last of those as `af
 from pydantic import JsonValue
 from pydantic_core import to_json
 
-from agentc_runtime._core.messages import (
+from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
+from agentc_runtime._http.failures import Failure
+from agentc_runtime._messages.model import Model
+from agentc_runtime._messages.parts import (
     FinishReason,
     ModelResponse,
     ProviderData,
@@ -16,12 +19,10 @@ from agentc_runtime._core.messages import (
     ThinkingPart,
     ToolCallPart,
 )
-from agentc_runtime._core.model import Model
-from agentc_runtime._core.usage import Usage
-from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
-from agentc_runtime._http.failures import Failure
-from agentc_runtime._providers.common import as_aside
-from agentc_runtime._providers.gemini.runs import SIGNATURE, PartRuns
+from agentc_runtime._messages.usage import Usage
+from agentc_runtime._providers.citations import from_grounding, with_citations
+from agentc_runtime._providers.common import as_commentary
+from agentc_runtime._providers.gemini.parts import SIGNATURE, PartMerger
 
 _BLOCKED = (
     "SAFETY",
@@ -51,16 +52,17 @@ def read_reply(model: Model, reply: JsonObject, *, one_call: bool) -> ModelRespo
     if reason in _REJECTIONS:
         raise Failure("would not answer", explanation)
 
-    runs = PartRuns(one_call=one_call)
+    runs = PartMerger(one_call=one_call)
     for piece in pieces(candidate):
         runs.add(piece)
     parts, data = _parts(runs.parts())
+    parts = with_citations(parts, from_grounding(as_object(candidate.get("groundingMetadata"))))
     finish = _FINISH_REASONS.get(reason)
     if blocked := block_reason(reply) or (reason if reason in _BLOCKED else ""):
         finish, data["blocked"] = "content_filter", blocked
     elif reason in _MISTAKES:
         # What led up to a failed call is no answer. With no text left, the run asks the model again.
-        parts, data["mistake"] = [as_aside(part) for part in parts], explanation
+        parts, data["mistake"] = [as_commentary(part) for part in parts], explanation
     elif finish == "stop" and any(isinstance(part, ToolCallPart) for part in parts):
         finish = "tool_calls"
     return ModelResponse(

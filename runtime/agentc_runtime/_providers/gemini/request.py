@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from agentc_runtime._catalog import ModelFacts
-from agentc_runtime._core.messages import ModelMessage
-from agentc_runtime._core.model import Model, ModelSettings, RequestParameters, ToolDefinition
-from agentc_runtime._providers.common import system_text, wants_strict
+from agentc_runtime._messages.model import Model, ModelSettings, RequestParameters, ToolDefinition
+from agentc_runtime._messages.parts import ModelMessage
+from agentc_runtime._providers.common import forces_tool_call, system_text, tool_choice, wants_strict
 from agentc_runtime._providers.gemini.history import contents
-from agentc_runtime._providers.hosted import Body
+from agentc_runtime._providers.http_model import Body
 from agentc_runtime._providers.schemas import Translation, translate
 
 _WEB_SEARCH: Body = {"googleSearch": {}}
@@ -20,7 +20,9 @@ def build_request(
     body: Body = {"contents": contents(model, messages), "store": False}
     config = _generation_config(facts, parameters.settings)
     output = None if parameters.output_schema is None else translate(parameters.output_schema, facts.dialect)
-    if output and output.strict and facts.can_output_natively(has_tools=bool(parameters.tools)):
+    # The host refuses a format for the text of a reply that has to be a call.
+    can_format = facts.can_output_natively(has_tools=bool(parameters.tools)) and not forces_tool_call(parameters)
+    if output and output.strict and can_format:
         config |= {"responseMimeType": "application/json", "responseJsonSchema": output.schema}
     if instructions := system_text(messages, parameters, show_schema="responseJsonSchema" not in config):
         body["systemInstruction"] = {"parts": [{"text": instructions}]}
@@ -41,15 +43,16 @@ def _tools(facts: ModelFacts, parameters: RequestParameters) -> Body:
     tools: list[Body] = [{"functionDeclarations": list(map(_declaration, parameters.tools, schemas))}]
     # Strictness is one switch for all tools.
     is_strict = any(tool.strict for tool in parameters.tools) or all(schema.strict for schema in schemas)
-    if "web_search" in parameters.native_tools:
+    choice = tool_choice(parameters, can_force=facts.can_force_tool(parameters.settings))
+    if "web_search" in parameters.native_tools and not forces_tool_call(parameters):
+        if choice == "none":
+            return {"tools": [_WEB_SEARCH]}
         # ANY allows nothing but function calls, so it would rule out a search. Without a mode, the host chooses.
         calling = {"functionCallingConfig": {"mode": "VALIDATED"}} if is_strict else {}
         return {"tools": [*tools, _WEB_SEARCH], "toolConfig": {**calling, "includeServerSideToolInvocations": True}}
-    if parameters.require_tool_call and facts.can_force_tool(parameters.settings):
-        mode = "ANY"
-    else:
-        mode = "VALIDATED" if is_strict else "AUTO"
-    return {"tools": tools, "toolConfig": {"functionCallingConfig": {"mode": mode}}}
+    mode = {"auto": "VALIDATED" if is_strict else "AUTO", "none": "NONE", "required": "ANY"}.get(choice)
+    config: Body = {"mode": mode} if mode else {"mode": "ANY", "allowedFunctionNames": [choice]}
+    return {"tools": tools, "toolConfig": {"functionCallingConfig": config}}
 
 
 def _declaration(tool: ToolDefinition, arguments: Translation) -> Body:

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from agentc_runtime._catalog import ModelFacts
-from agentc_runtime._core.messages import (
+from agentc_runtime._http.documents import JsonObject, as_object, as_objects
+from agentc_runtime._messages.model import Model, RequestParameters
+from agentc_runtime._messages.parts import (
     CompactionPart,
     FilePart,
     ModelMessage,
@@ -17,10 +19,9 @@ from agentc_runtime._core.messages import (
     ToolCallPart,
     UserPromptPart,
 )
-from agentc_runtime._core.model import Model, RequestParameters
-from agentc_runtime._http.documents import JsonObject, as_object, as_objects
-from agentc_runtime._providers.common import Reveals, arguments_json, is_from
-from agentc_runtime._providers.responses.tools import addition, mend_namespaces
+from agentc_runtime._providers.arguments import arguments_json
+from agentc_runtime._providers.common import RevealedTools, is_from
+from agentc_runtime._providers.responses.tools import add_tools_item, set_namespaces
 
 _LONGEST_ID = 64
 _PORTABLE_TYPES = ("message", "function_call", "function_call_output", "additional_tools")
@@ -32,7 +33,7 @@ def input_items(
 ) -> list[JsonObject]:
     """System prompts are left out: they go with the instructions."""
     items: list[JsonObject] = []
-    reveals = Reveals(parameters, "via_history")
+    reveals = RevealedTools(parameters, "via_history")
     for message in history:
         if isinstance(message, ModelRequest):
             items += _request_items(message, facts, reveals)
@@ -40,7 +41,7 @@ def input_items(
             items += _own_items(message)
         else:
             items += [item for part in message.parts if (item := _portable_item(part))]
-    mend_namespaces(items, parameters)
+    set_namespaces(items, parameters)
     return items
 
 
@@ -56,7 +57,7 @@ def _without_id(item: JsonObject) -> JsonObject:
     return bare
 
 
-def _request_items(request: ModelRequest, facts: ModelFacts, reveals: Reveals) -> Iterator[JsonObject]:
+def _request_items(request: ModelRequest, facts: ModelFacts, reveals: RevealedTools) -> Iterator[JsonObject]:
     content: list[JsonObject] = []
     for part in request.parts:
         if isinstance(part, SystemPromptPart | CompactionPart):
@@ -71,7 +72,7 @@ def _request_items(request: ModelRequest, facts: ModelFacts, reveals: Reveals) -
             call_id = _call_id(part.tool_call_id)
             yield {"type": "function_call_output", "call_id": call_id, "output": part.model_response()}
             if tools := reveals.take(part):
-                yield addition(facts, tools)
+                yield add_tools_item(facts, tools)
     if len(content) == 1 and "text" in content[0]:
         yield {"type": "message", "role": "user", "content": content[0]["text"]}
     elif content:

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 
-from agentc_runtime._core.messages import ModelMessage, ModelResponse
-from agentc_runtime._core.model import ReplySink, RequestParameters
-from agentc_runtime._http.documents import JsonObject
+from agentc_runtime._http.documents import JsonObject, as_object, as_objects
 from agentc_runtime._http.events import Assembler
 from agentc_runtime._http.failures import Failure
-from agentc_runtime._providers.hosted import Body, HostedModel
-from agentc_runtime._providers.responses.concessions import concede
+from agentc_runtime._messages.model import ReplySink, RequestParameters
+from agentc_runtime._messages.parts import ModelMessage, ModelResponse
+from agentc_runtime._providers.http_model import Body, HttpModel
 from agentc_runtime._providers.responses.reply import read_reply
 from agentc_runtime._providers.responses.request import build_request
-from agentc_runtime._providers.responses.stream import ResponsesAssembler
+from agentc_runtime._providers.responses.workarounds import apply_workaround
 
 
-class ResponsesModel(HostedModel):
+class ResponsesModel(HttpModel):
     _hiding = "via_history"
 
     def _path(self, base_path: str) -> str:
@@ -28,7 +27,14 @@ class ResponsesModel(HostedModel):
         return read_reply(self, reply, parameters)
 
     def _assembler(self, sink: ReplySink, parameters: RequestParameters) -> Assembler:
+        from agentc_runtime._providers.responses.stream import ResponsesAssembler  # Only a stream loads it.
+
         return ResponsesAssembler(sink, parameters)
 
+    def _searches(self, reply: JsonObject) -> int:
+        """Opening a page, or looking within one, is not billed."""
+        calls = (item for item in as_objects(reply.get("output")) if item.get("type") == "web_search_call")
+        return sum(as_object(call.get("action")).get("type", "search") == "search" for call in calls)
+
     def _recover(self, body: Body, failure: Failure, parameters: RequestParameters) -> ModelResponse | bool:
-        return concede(body, failure)
+        return apply_workaround(body, failure)

@@ -7,7 +7,10 @@ under `before` the items just ahead of it that the server ran itself. The respon
 from pydantic import JsonValue
 from pydantic_core import to_json
 
-from agentc_runtime._core.messages import (
+from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
+from agentc_runtime._http.failures import Failure, reported_failure
+from agentc_runtime._messages.model import Model, RequestParameters
+from agentc_runtime._messages.parts import (
     FinishReason,
     ModelResponse,
     ProviderData,
@@ -16,10 +19,8 @@ from agentc_runtime._core.messages import (
     ThinkingPart,
     ToolCallPart,
 )
-from agentc_runtime._core.model import Model, RequestParameters
-from agentc_runtime._core.usage import Usage
-from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
-from agentc_runtime._http.failures import Failure, reported_failure
+from agentc_runtime._messages.usage import Usage
+from agentc_runtime._providers.citations import from_annotations
 from agentc_runtime._providers.common import wants_one_call
 
 PARAGRAPH_BREAK = "\n\n"
@@ -52,7 +53,7 @@ def read_reply(model: Model, reply: JsonObject, parameters: RequestParameters) -
     )
 
 
-def is_aside(message: JsonObject, parameters: RequestParameters) -> bool:
+def is_commentary(message: JsonObject, parameters: RequestParameters) -> bool:
     """Commentary is not held to the output's schema, so as text it would spoil the JSON that follows it."""
     return message.get("phase") == "commentary" and parameters.output_schema is not None
 
@@ -86,8 +87,13 @@ def _part(item: JsonObject, data: ProviderData, parameters: RequestParameters) -
     if item["type"] == "reasoning":
         paragraphs = [*_texts(item.get("content")), *_texts(item.get("summary"))]
         return ThinkingPart(PARAGRAPH_BREAK.join(filter(None, paragraphs)), provider_data=data)
-    kind = ThinkingPart if is_aside(item, parameters) else TextPart
-    return kind("".join(_texts(item.get("content"))), provider_data=data)
+    text, pieces = "".join(_texts(item.get("content"))), as_objects(item.get("content"))
+    if is_commentary(item, parameters):
+        return ThinkingPart(text, provider_data=data)
+    cited = (
+        each for piece in pieces for each in from_annotations(piece.get("annotations"), as_text(piece.get("text")))
+    )
+    return TextPart(text, citations=tuple(cited), provider_data=data)
 
 
 def _texts(content: JsonValue) -> list[str]:

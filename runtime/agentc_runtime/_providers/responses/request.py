@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from agentc_runtime._catalog import ModelFacts
-from agentc_runtime._core.messages import ModelMessage
-from agentc_runtime._core.model import Model, RequestParameters
 from agentc_runtime._http.documents import JsonObject
+from agentc_runtime._messages.model import Model, RequestParameters
+from agentc_runtime._messages.parts import ModelMessage
 from agentc_runtime._providers.common import cache_key, system_text
-from agentc_runtime._providers.hosted import Body
+from agentc_runtime._providers.http_model import Body
 from agentc_runtime._providers.responses.history import input_items
 from agentc_runtime._providers.responses.tools import tool_fields
 from agentc_runtime._providers.schemas import translate
@@ -22,7 +22,10 @@ def build_request(
     body: Body = {"model": model.name, "input": _input(facts, items), "store": False}
     # llama.cpp ignores the format that a request asks for.
     if instructions := system_text(messages, parameters, show_schema=not facts.known):
-        body["instructions"] = instructions
+        if facts.caches_instructions:
+            body["instructions"] = instructions
+        else:
+            body["input"] = [{"role": "developer", "content": instructions}, *items]
     body |= tool_fields(facts, parameters, items)
     if parameters.output_schema is not None:
         output = translate(parameters.output_schema, facts.dialect)

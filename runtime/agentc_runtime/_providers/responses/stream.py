@@ -1,11 +1,11 @@
 """From the events of a stream to the body of a whole reply."""
 
-from agentc_runtime._core.model import ReplySink, RequestParameters
 from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
 from agentc_runtime._http.events import Assembler
-from agentc_runtime._http.failures import cut_short
+from agentc_runtime._http.failures import incomplete_stream
+from agentc_runtime._messages.model import ReplySink, RequestParameters
 from agentc_runtime._providers.common import wants_one_call
-from agentc_runtime._providers.responses.reply import PARAGRAPH_BREAK, is_aside
+from agentc_runtime._providers.responses.reply import PARAGRAPH_BREAK, is_commentary
 
 
 class ResponsesAssembler(Assembler):
@@ -15,7 +15,7 @@ class ResponsesAssembler(Assembler):
         self._sink = sink
         self._parameters = parameters
         self._calls: set[int | str] = set()
-        self._asides: set[int | str] = set()
+        self._commentary: set[int | str] = set()
         self._paragraphs: dict[int | str, object] = {}
         self._finished: list[JsonObject] = []
         self._reply: JsonObject | None = None
@@ -24,7 +24,7 @@ class ResponsesAssembler(Assembler):
         key, delta = _key(event), as_text(event.get("delta"))
         match kind := as_text(event.get("type")).removeprefix("response."):
             case "output_text.delta" | "refusal.delta":
-                (self._sink.thinking if key in self._asides else self._sink.text)(key, delta)
+                (self._sink.thinking if key in self._commentary else self._sink.text)(key, delta)
             case "function_call_arguments.delta" if key in self._calls:
                 self._sink.tool_call(key, delta)
             case "reasoning_summary_text.delta" | "reasoning_text.delta" if delta:
@@ -42,7 +42,7 @@ class ResponsesAssembler(Assembler):
 
     def document(self) -> JsonObject:
         if self._reply is None:
-            raise cut_short()
+            raise incomplete_stream()
         in_order = sorted(self._finished, key=lambda event: as_count(event.get("output_index")))
         finished = [as_object(event.get("item")) for event in in_order]
         # Finished items have the encrypted reasoning to send back, but one that was cut off may be only in the reply.
@@ -51,8 +51,8 @@ class ResponsesAssembler(Assembler):
         return self._reply
 
     def _start(self, key: int | str, item: JsonObject) -> None:
-        if is_aside(item, self._parameters):
-            self._asides.add(key)
+        if is_commentary(item, self._parameters):
+            self._commentary.add(key)
         is_surplus = self._calls and wants_one_call(self._parameters)
         if item.get("type") == "function_call" and not is_surplus:
             self._calls.add(key)

@@ -6,15 +6,21 @@ schema whose translation is not strict has to be shown in the instructions inste
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from agentc_runtime._catalog import ModelFacts, SchemaDialect
+from agentc_runtime._dataclasses import dataclass
+from agentc_runtime._providers.schemas.arrays import with_items
 from agentc_runtime._providers.schemas.gemini import GeminiWriter
-from agentc_runtime._providers.schemas.strict import AnthropicWriter, OpenAIWriter, unstrict
-from agentc_runtime._providers.schemas.writer import Inexpressible
+from agentc_runtime._providers.schemas.strict import AnthropicWriter, AzureWriter, OpenAIWriter, non_strict
+from agentc_runtime._providers.schemas.writer import UnsupportedSchema
 
-__all__ = ["Translation", "against_strict", "against_strict_together", "translate", "translate_request"]
+__all__ = ["Translation", "translate", "translate_request", "why_not_all_strict", "why_not_strict"]
 
+_STRICT_WRITERS: dict[SchemaDialect, type[OpenAIWriter | AnthropicWriter]] = {
+    "openai": OpenAIWriter,
+    "azure": AzureWriter,
+    "anthropic": AnthropicWriter,
+}
 _CACHE_SIZE = 4096
 _ANTHROPIC_TOOLS, _ANTHROPIC_OPTIONALS, _ANTHROPIC_UNIONS = 20, 24, 16
 
@@ -24,26 +30,29 @@ class Translation:
     schema: Mapping[str, object]
     """What to send. It is shared, so never change it."""
     strict: bool
-    obstacle: str | None = None
+    unsupported: str | None = None
     """What the schema has that the dialect cannot say, in words for its author."""
     optionals: int = 0
     unions: int = 0
 
 
 # Each entry holds its schema, so that no other object can get the same id.
-_cache: dict[tuple[int, SchemaDialect, bool], tuple[object, Translation]] = {}
+_cache: dict[tuple[int, SchemaDialect | None, bool, bool], tuple[object, Translation]] = {}
 
 
-def translate(schema: Mapping[str, object], dialect: SchemaDialect | None, *, strict: bool = True) -> Translation:
-    """The schema as `dialect` takes it: strict if that is wanted and possible. It is worked out once per object."""
-    if dialect is None:
-        return Translation(schema, strict=False)
-    key = (id(schema), dialect, strict)
+def translate(
+    schema: Mapping[str, object], dialect: SchemaDialect | None, *, strict: bool = True, needs_items: bool = False
+) -> Translation:
+    """The schema as `dialect` takes it: strict if that is wanted and possible. It is worked out once per object.
+
+    `needs_items` is for a host with no dialect that refuses an array without `items`.
+    """
+    key = (id(schema), dialect, strict, needs_items)
     entry = _cache.get(key)
     if entry is None:
         if len(_cache) >= _CACHE_SIZE:
             _cache.clear()
-        entry = _cache[key] = (schema, _translate(schema, dialect, strict))
+        entry = _cache[key] = (schema, _translate(schema, dialect, strict, needs_items))
     return entry[1]
 
 
@@ -68,20 +77,20 @@ def translate_request(
     return translations, native
 
 
-def against_strict(schema: Mapping[str, object], facts: ModelFacts) -> str | None:
+def why_not_strict(schema: Mapping[str, object], facts: ModelFacts) -> str | None:
     """Why the model cannot be held to a tool's schema, if so. The words follow the model's name."""
     if facts.known and not facts.strict:
         return "has no strict mode"
     if facts.dialect is None:
         return "has no strict mode that agentc knows of"
-    obstacle = translate(schema, facts.dialect).obstacle
-    return obstacle and f"has no strict mode for parameters that have {obstacle}"
+    unsupported = translate(schema, facts.dialect).unsupported
+    return unsupported and f"has no strict mode for parameters that have {unsupported}"
 
 
-def against_strict_together(
+def why_not_all_strict(
     schemas: Sequence[Mapping[str, object]], facts: ModelFacts, output: Mapping[str, object] | None = None
 ) -> str | None:
-    """Like `against_strict`, for tools that each pass it, in one request and beside a native `output`."""
+    """Like `why_not_strict`, for tools that each pass it, in one request and beside a native `output`."""
     if all(tool.strict for tool in translate_request(facts.dialect, schemas, output)[0]):
         return None
     return (
@@ -90,20 +99,28 @@ def against_strict_together(
     )
 
 
-def _translate(schema: Mapping[str, object], dialect: SchemaDialect, strict: bool) -> Translation:
+def _translate(
+    schema: Mapping[str, object], dialect: SchemaDialect | None, strict: bool, needs_items: bool
+) -> Translation:
+    if dialect is None:
+        return Translation(with_items(schema) if needs_items else schema, strict=False)
     if dialect == "gemini":
         gemini = GeminiWriter(schema)
-        return Translation(gemini.document(), strict and gemini.obstacle is None, gemini.obstacle)
+        return Translation(with_items(gemini.document()), strict and gemini.unsupported is None, gemini.unsupported)
     if not strict:
-        return Translation(unstrict(schema), strict=False)
-    writer = OpenAIWriter(schema) if dialect == "openai" else AnthropicWriter(schema)
+        return Translation(_loose(schema, dialect), strict=False)
+    writer = _STRICT_WRITERS[dialect](schema)
     try:
         written = writer.document()
-    except Inexpressible as obstacle:
-        return Translation(unstrict(schema), False, str(obstacle))
+    except UnsupportedSchema as unsupported:
+        return Translation(_loose(schema, dialect), False, str(unsupported))
     if dialect == "anthropic" and (excess := _excess(writer.optionals, writer.unions)):
-        return Translation(unstrict(schema), False, excess)
+        return Translation(non_strict(schema), False, excess)
     return Translation(written, True, None, writer.optionals, writer.unions)
+
+
+def _loose(schema: Mapping[str, object], dialect: SchemaDialect) -> Mapping[str, object]:
+    return non_strict(schema) if dialect == "anthropic" else with_items(non_strict(schema))
 
 
 def _excess(optionals: int, unions: int) -> str | None:

@@ -8,9 +8,9 @@ from agentc_runtime._providers.schemas.writer import (
     Node,
     Writer,
     has_cycle,
-    take_values,
+    pop_allowed_values,
     types_of,
-    with_note,
+    with_dropped_keywords_described,
 )
 
 _KEPT = ("type", "description", "required", "minItems", "maxItems", "minimum", "maximum")
@@ -18,21 +18,21 @@ _FORMATS = frozenset({"date-time", "date", "time"})
 
 
 class GeminiWriter(Writer):
-    """Always gives a schema. `obstacle` then says why the model must not be held to it, if so."""
+    """Always gives a schema. `unsupported` then says why the model must not be held to it, if so."""
 
-    obstacle: str | None = None
+    unsupported: str | None = None
 
     def document(self) -> Node:
         written = super().document()
         if has_cycle(written, through_optional=False):
-            self.obstacle = "a type that contains itself through a required field"
+            self.unsupported = "a type that contains itself through a required field"
         return written
 
     def _write(self, schema: Mapping[str, Any] | bool) -> Node:
         if isinstance(schema, bool):
             return {} if schema else self._write({"not": {}})
         if structural := STRUCTURAL.intersection(schema) - {"prefixItems"}:
-            self.obstacle = f"the keyword '{min(structural)}'"
+            self.unsupported = f"the keyword '{min(structural)}'"
         rest = dict(schema)
         written = self._values(rest) if "enum" in rest or "const" in rest else {}
         written |= {key: rest.pop(key) for key in _KEPT if key in rest}
@@ -44,14 +44,14 @@ class GeminiWriter(Writer):
             del rest["$ref"]
             reference = {"$ref": self._reference(name)}
             # A reference may have nothing beside it.
-            written = with_note(written, rest)
+            written = with_dropped_keywords_described(written, rest)
             return written | {"anyOf": [reference]} if written else reference
         if "$ref" in rest or "oneOf" in rest:
-            self.obstacle = "several choices of type for one value"
-        return with_note(written, rest)
+            self.unsupported = "several choices of type for one value"
+        return with_dropped_keywords_described(written, rest)
 
     def _values(self, rest: Node) -> Node:
-        choice = take_values(rest)
+        choice = pop_allowed_values(rest)
         if choice["enum"] and {"string", "integer", "number"}.issuperset(types_of(choice)):
             return choice
         rest["enum"] = choice["enum"]

@@ -7,13 +7,13 @@ from typing import Any
 
 from agentc_runtime._providers.schemas.writer import (
     STRUCTURAL,
-    Inexpressible,
     Node,
+    UnsupportedSchema,
     Writer,
     has_cycle,
-    take_values,
+    pop_allowed_values,
     types_of,
-    with_note,
+    with_dropped_keywords_described,
 )
 
 _FORMATS = frozenset({"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"})
@@ -26,16 +26,18 @@ _OPENAI_BOUNDS = {
         ("number", "integer"), ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
     ),
 }
-_LOOKAROUND_OR_BACKREFERENCE = re.compile(r"\(\?<?[=!]|\\[1-9k]")
-_OPENAI_DEPTH, _OPENAI_FIELDS, _OPENAI_VALUES = 10, 5000, 1000
+# Lookaround, backreferences and Unicode classes.
+_REFUSED_IN_A_PATTERN = re.compile(r"\(\?<?[=!]|\\[1-9kpP]")
+_REFUSED_IN_A_LITERAL = re.compile(r'["\x00-\x1f]')
+_OPENAI_VALUES = 1000
 
 
-def unstrict(schema: Mapping[str, Any]) -> Mapping[str, object]:
+def non_strict(schema: Mapping[str, Any]) -> Mapping[str, object]:
     """Even without strict mode, both providers want a plain object at the root."""
     dropped = {key: schema[key] for key in _NOT_AT_THE_ROOT if key in schema}
     if not dropped:
         return schema
-    return with_note({key: value for key, value in schema.items() if key not in dropped}, dropped)
+    return with_dropped_keywords_described({key: value for key, value in schema.items() if key not in dropped}, dropped)
 
 
 class _StrictWriter(Writer):
@@ -46,7 +48,7 @@ class _StrictWriter(Writer):
     def document(self) -> Node:
         written = super().document()
         if written.get("type") != "object":
-            raise Inexpressible("something other than an object at the top")
+            raise UnsupportedSchema("something other than an object at the top")
         return written
 
     @abstractmethod
@@ -55,16 +57,16 @@ class _StrictWriter(Writer):
 
     def _write(self, schema: Mapping[str, Any] | bool) -> Node:
         if isinstance(schema, bool) or _SHAPING.isdisjoint(schema):
-            raise Inexpressible("a value that may be any JSON" if schema is not False else "a forbidden field")
+            raise UnsupportedSchema("a value that may be any JSON" if schema is not False else "a forbidden field")
         if structural := STRUCTURAL.intersection(schema):
-            raise Inexpressible(f"the keyword '{min(structural)}'")
+            raise UnsupportedSchema(f"the keyword '{min(structural)}'")
         rest = dict(schema)
         written = self._shape(rest)
         if "description" in rest:
-            written["description"] = rest.pop("description")
+            written["description"] = " ".join(filter(None, [rest.pop("description"), written.get("description")]))
         for kind in types_of(written):
             written |= {key: rest.pop(key) for key in list(rest) if self._keeps(key, rest[key], kind)}
-        return with_note(written, rest)
+        return with_dropped_keywords_described(written, rest)
 
     def _shape(self, rest: Node) -> Node:
         """Takes out of `rest` the keywords that say what kind of value this is."""
@@ -72,7 +74,7 @@ class _StrictWriter(Writer):
             _alone("$ref", rest)
             name = self._target(rest.pop("$ref"))
             if name is None:
-                raise Inexpressible("a reference to something that is not a definition")
+                raise UnsupportedSchema("a reference to something that is not a definition")
             return {"$ref": self._reference(name)}
         for keyword in ("anyOf", "oneOf"):
             if keyword in rest:
@@ -81,10 +83,10 @@ class _StrictWriter(Writer):
                     rest["matches"] = "exactly one"
                 return {"anyOf": [self._write(member) for member in rest.pop(keyword)]}
         if "enum" in rest or "const" in rest:
-            return self._values(take_values(rest))
+            return self._values(pop_allowed_values(rest))
         kinds = types_of(rest)
         if not kinds:
-            raise Inexpressible("a value that may be any JSON")
+            raise UnsupportedSchema("a value that may be any JSON")
         written: Node = {"type": rest.pop("type")}
         if "object" in kinds:
             written |= self._object(rest)
@@ -94,14 +96,14 @@ class _StrictWriter(Writer):
 
     def _values(self, choice: Node) -> Node:
         if not choice["enum"] or {"object", "array"}.intersection(types_of(choice)):
-            raise Inexpressible("a choice among values that are not plain")
+            raise UnsupportedSchema("a choice among values that are not plain")
         return choice
 
     def _object(self, rest: Node) -> Node:
         fields, required = rest.pop("properties", {}), rest.pop("required", [])
         others = rest.pop("additionalProperties", False if fields else None)
         if others is not False or not fields.keys() >= set(required):
-            raise Inexpressible("a map, or an object whose fields are not all listed")
+            raise UnsupportedSchema("a map, or an object whose fields are not all listed")
         written = {name: self._write(field) for name, field in fields.items()}
         self.optionals += len(fields.keys() - required)
         self.unions += sum("anyOf" in field or len(types_of(field)) > 1 for field in written.values())
@@ -110,14 +112,14 @@ class _StrictWriter(Writer):
 
 def _alone(keyword: str, schema: Node) -> None:
     if others := (_SHAPING | {"additionalProperties"}).intersection(schema) - {keyword}:
-        raise Inexpressible(f"'{keyword}' together with '{min(others)}'")
+        raise UnsupportedSchema(f"'{keyword}' together with '{min(others)}'")
 
 
 class AnthropicWriter(_StrictWriter):
     def document(self) -> Node:
         written = super().document()
         if has_cycle(written, through_optional=True):
-            raise Inexpressible("a type that contains itself")
+            raise UnsupportedSchema("a type that contains itself")
         return written
 
     def _values(self, choice: Node) -> Node:
@@ -132,6 +134,8 @@ class AnthropicWriter(_StrictWriter):
 class OpenAIWriter(_StrictWriter):
     """Every field becomes required. None becomes nullable, because we would refuse the null."""
 
+    _most_levels, _most_fields = 10, 5000
+
     def __init__(self, root: Mapping[str, Any]) -> None:
         super().__init__(root)
         self._depth = self._field_count = self._value_count = 0
@@ -139,10 +143,12 @@ class OpenAIWriter(_StrictWriter):
 
     def document(self) -> Node:
         written = super().document()
-        if self._field_count > _OPENAI_FIELDS or self._value_count > _OPENAI_VALUES:
-            raise Inexpressible(f"more than {_OPENAI_FIELDS:,} fields or {_OPENAI_VALUES:,} values to choose from")
+        if self._field_count > self._most_fields or self._value_count > _OPENAI_VALUES:
+            raise UnsupportedSchema(
+                f"more than {self._most_fields:,} fields or {_OPENAI_VALUES:,} values to choose from"
+            )
         if self._demands_nested_default and has_cycle(written, through_optional=True):
-            raise Inexpressible("a type that contains itself, and may end only where a field is left out")
+            raise UnsupportedSchema("a type that contains itself, and may end only where a field is left out")
         return written
 
     def _write(self, schema: Mapping[str, Any] | bool) -> Node:
@@ -152,15 +158,18 @@ class OpenAIWriter(_StrictWriter):
         return written
 
     def _values(self, choice: Node) -> Node:
-        self._value_count += len(choice["enum"])
-        return super()._values(choice)
+        values = super()._values(choice)["enum"]
+        if any(isinstance(value, str) and _REFUSED_IN_A_LITERAL.search(value) for value in values):
+            return with_dropped_keywords_described({"type": choice["type"]}, {"enum": values})
+        self._value_count += len(values)
+        return choice
 
     def _object(self, rest: Node) -> Node:
         fields = rest.get("properties", {})
         self._field_count += len(fields)
         self._depth += 1
-        if self._depth > _OPENAI_DEPTH:
-            raise Inexpressible(f"objects nested more than {_OPENAI_DEPTH} deep")
+        if self._depth > self._most_levels:
+            raise UnsupportedSchema(f"objects nested more than {self._most_levels} deep")
         written = super()._object(rest)
         self._depth -= 1
         required = set(written["required"])
@@ -169,7 +178,9 @@ class OpenAIWriter(_StrictWriter):
                 continue
             if field.get("default") is None:
                 # The model would have to make up a value where it has none.
-                raise Inexpressible(f"the field '{name}', which may be left out but has no default and cannot be null")
+                raise UnsupportedSchema(
+                    f"the field '{name}', which may be left out but has no default and cannot be null"
+                )
             self._demands_nested_default |= isinstance(field["default"], dict | list) and field["default"] != []
         return written | {"required": list(fields)}
 
@@ -183,7 +194,7 @@ class OpenAIWriter(_StrictWriter):
             seen.add(name)
             return self._takes_null(self._definitions[name], seen)
         if "enum" in schema or "const" in schema:
-            return None in take_values(dict(schema))["enum"]
+            return None in pop_allowed_values(dict(schema))["enum"]
         members = schema.get("anyOf") or schema.get("oneOf") or ()
         return "null" in types_of(schema) or any(self._takes_null(member, seen) for member in members)
 
@@ -191,5 +202,14 @@ class OpenAIWriter(_StrictWriter):
         if keyword == "format":
             return kind == "string" and value in _FORMATS
         if keyword == "pattern":
-            return kind == "string" and not _LOOKAROUND_OR_BACKREFERENCE.search(value)
+            return kind == "string" and not _REFUSED_IN_A_PATTERN.search(value)
         return keyword in _OPENAI_BOUNDS.get(kind, ())
+
+
+class AzureWriter(OpenAIWriter):
+    """Azure's strict mode enforces a value's shape, and takes no rule about its length, size or format."""
+
+    _most_levels, _most_fields = 5, 100
+
+    def _keeps(self, keyword: str, value: Any, kind: str) -> bool:
+        return False

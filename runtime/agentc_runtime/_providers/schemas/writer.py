@@ -22,7 +22,7 @@ _PREFIX = "#/$defs/"
 _JSON_TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
 
 
-class Inexpressible(Exception):
+class UnsupportedSchema(Exception):
     """Says what the schema has that the dialect lacks."""
 
 
@@ -47,7 +47,7 @@ class Writer(ABC):
     def _write(self, schema: Mapping[str, Any] | bool) -> Node: ...
 
     def _target(self, reference: str) -> str | None:
-        name = unquote(reference.removeprefix(_PREFIX)).replace("~1", "/").replace("~0", "~")
+        name = definition_name(reference)
         return name if name in self._definitions else None
 
     def _reference(self, name: str) -> str:
@@ -59,6 +59,10 @@ class Writer(ABC):
             self._taken.add(plain)
             self._used.append(name)
         return _PREFIX + self._names[name]
+
+
+def definition_name(reference: str) -> str:
+    return unquote(reference.removeprefix(_PREFIX)).replace("~1", "/").replace("~0", "~")
 
 
 def has_cycle(document: Node, *, through_optional: bool) -> bool:
@@ -82,7 +86,7 @@ def _references(node: Node, through_optional: bool) -> Iterator[str]:
             yield from _references(child, through_optional)
 
 
-def with_note(written: Node, dropped: Mapping[str, object]) -> Node:
+def with_dropped_keywords_described(written: Node, dropped: Mapping[str, object]) -> Node:
     notes = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in dropped.items() if key not in SILENT]
     if notes:
         written["description"] = f"{written.get('description', '')} ({', '.join(notes)})".lstrip()
@@ -94,7 +98,7 @@ def types_of(schema: Mapping[str, Any]) -> list[str]:
     return [declared] if isinstance(declared, str) else list(declared)
 
 
-def take_values(rest: Node) -> Node:
+def pop_allowed_values(rest: Node) -> Node:
     """Removes `enum`, `const` and `type`, and gives the values that they allow together, with their own types."""
     values, types = rest.pop("enum", None), types_of(rest)
     rest.pop("type", None)

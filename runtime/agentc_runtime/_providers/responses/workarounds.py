@@ -6,14 +6,14 @@ from typing import cast
 from agentc_runtime._http.documents import as_text
 from agentc_runtime._http.failures import Failure
 from agentc_runtime._providers.common import drop_refused_field
-from agentc_runtime._providers.hosted import Body
+from agentc_runtime._providers.http_model import Body
 from agentc_runtime._providers.responses.history import without_reasoning
 
 _ABOUT_SUMMARIES = re.compile(r"reasoning[. ]summar")
 _ABOUT_OLD_REASONING = re.compile(r"invalid_encrypted_content|of type 'reasoning'|'reasoning' item")
 
 
-def concede(body: Body, failure: Failure) -> bool:
+def apply_workaround(body: Body, failure: Failure) -> bool:
     """Change `body` to meet the host's complaint, and say whether that was possible."""
     if failure.status not in (400, 404, 422):
         return False

@@ -2,29 +2,32 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import TypeAlias
 
-from agentc_runtime._core.errors import ModelError
-from agentc_runtime._core.messages import ModelMessage, ModelResponse
-from agentc_runtime._core.model import ReplySink, RequestParameters
-from agentc_runtime._http.documents import JsonObject
+from agentc_runtime._dataclasses import dataclass
+from agentc_runtime._http.documents import JsonObject, as_count, as_object, as_objects, as_text
 from agentc_runtime._http.events import Assembler
 from agentc_runtime._http.exchange import DEFAULT_TIMEOUT, Exchange
 from agentc_runtime._http.failures import Failure
 from agentc_runtime._http.retries import with_retries
-from agentc_runtime._providers.addressed import AddressedModel
-from agentc_runtime._providers.obstacles import obstacles
+from agentc_runtime._messages.errors import ModelError
+from agentc_runtime._messages.model import ReplySink, RequestParameters
+from agentc_runtime._messages.parts import ModelMessage, ModelResponse, Receipt
+from agentc_runtime._providers.arguments import with_values_unquoted
+from agentc_runtime._providers.endpoint_model import EndpointModel
+from agentc_runtime._providers.unsupported import unsupported_features
 
 Body: TypeAlias = dict[str, object]
 
 _MOST_CONTINUATIONS = 10
 
 
-class HostedModel(AddressedModel):
+class HttpModel(EndpointModel):
     """A protocol defines `_path`, `_body`, `_read` and `_assembler`.
 
-    It may also replace `_stream_path`, `_constant_headers`, `_key_headers`, `_recover` and `_continuation`.
+    It may replace `_stream_path`, `_constant_headers`, `_key_headers`, `_recover`, `_continuation` and `_searches`.
     """
 
     @abstractmethod
@@ -50,6 +53,10 @@ class HostedModel(AddressedModel):
         """If the model paused its turn, a new body that asks for the rest. The replies are joined into one."""
         return None
 
+    def _searches(self, reply: JsonObject) -> int:
+        """How many web searches the reply is billed for."""
+        return as_count(as_object(as_object(reply.get("usage")).get("server_tool_use")).get("web_search_requests"))
+
     async def request(self, messages: Sequence[ModelMessage], parameters: RequestParameters) -> ModelResponse:
         return await self._ask(messages, parameters, None)
 
@@ -62,18 +69,23 @@ class HostedModel(AddressedModel):
         self, messages: Sequence[ModelMessage], parameters: RequestParameters, sink: ReplySink | None
     ) -> ModelResponse:
         # As a `ModelError`, so that the next model in the list gets its turn.
-        if obstacle := next(obstacles(self.facts, messages, parameters), None):
-            raise ModelError(f"{self.id} {obstacle}.")
+        if reason := next(unsupported_features(self.facts, messages, parameters), None):
+            raise ModelError(f"{self.id} {reason}.")
         endpoint = self._endpoint()
         exchange = Exchange(endpoint, parameters.settings.get("timeout", DEFAULT_TIMEOUT), parameters.http_client)
-        body = self._body(messages, parameters, stream=sink is not None)
-        return await with_retries(
-            lambda: self._attempt(exchange, body, parameters, sink),
+        body = self._body(with_values_unquoted(messages, parameters.tools), parameters, stream=sink is not None)
+        response = await with_retries(
+            partial(self._attempt, exchange, body, parameters, sink),
             retries=parameters.http_retries,
             model_id=self.id,
             endpoint=endpoint,
             sink=sink,
         )
+        return self._review(response, messages, body)
+
+    def _review(self, response: ModelResponse, messages: Sequence[ModelMessage], body: Body) -> ModelResponse:
+        """A last look at a response, beside the body that was sent in the end."""
+        return response
 
     async def _attempt(
         self, exchange: Exchange, body: Body, parameters: RequestParameters, sink: ReplySink | None
@@ -96,18 +108,34 @@ class HostedModel(AddressedModel):
     ) -> ModelResponse:
         so_far: ModelResponse | None = None
         for leg in range(_MOST_CONTINUATIONS + 1):
-            whole = _merged(body, parameters.settings.get("extra_body", {}))
+            whole = _merged(body, extra) if (extra := parameters.settings.get("extra_body")) else body
             if sink is None:
                 reply = await exchange.post(whole)
             else:
                 sink.leg = leg
                 reply = await exchange.stream(whole, self._assembler(sink, parameters), sink.flush)
             response = self._read(reply, parameters)
+            billed = self._pricing.billed(response.usage, self._searches(reply))
+            response = response._billed(billed, self._receipt(reply, exchange.reply_headers, response))
             so_far = response if so_far is None else _joined(so_far, response)
             if (rest := self._continuation(body, reply)) is None:
                 return so_far
             body = rest
         raise Failure(f"paused its turn more than {_MOST_CONTINUATIONS} times")
+
+    def _receipt(self, reply: JsonObject, headers: Mapping[str, str], response: ModelResponse) -> Receipt:
+        is_full = False
+        if response.finish_reason == "length":
+            reasons = [reply.get("stop_reason"), reply.get("stopReason")]
+            reasons += [choice.get("finish_reason") for choice in as_objects(reply.get("choices"))]
+            is_full = "model_context_window_exceeded" in reasons or "model_length" in reasons
+            is_full |= 0 < (self.facts.context_window or 0) <= response.usage.total_tokens
+        return Receipt(
+            as_text(reply.get("id") or reply.get("responseId")) or headers.get("x-amzn-requestid"),
+            as_text(reply.get("model") or reply.get("modelVersion")) or None,
+            is_full,
+            as_text(reply.get("system_fingerprint")) or None,
+        )
 
 
 @dataclass(slots=True)

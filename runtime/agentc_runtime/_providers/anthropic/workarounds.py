@@ -6,17 +6,17 @@ from typing import cast
 
 from pydantic import JsonValue
 
-from agentc_runtime._core.model import RequestParameters
 from agentc_runtime._http.documents import JsonObject, as_objects
 from agentc_runtime._http.failures import Failure
+from agentc_runtime._messages.model import RequestParameters
 from agentc_runtime._providers.common import describe_output
-from agentc_runtime._providers.hosted import Body
+from agentc_runtime._providers.http_model import Body
 
 _ABOUT_THINKING_BLOCKS = re.compile(r"thinking`? block|redacted_thinking")
 _TOO_COMPLEX = re.compile(r"(schema|grammar).{0,40}too (complex|large)|grammar compilation")
 
 
-def concede(body: Body, failure: Failure, parameters: RequestParameters) -> bool:
+def apply_workaround(body: Body, failure: Failure, parameters: RequestParameters) -> bool:
     """Change `body` to meet the host's complaint, and say whether that was possible."""
     if failure.status != 400:
         return False

@@ -5,7 +5,7 @@ from agentc_runtime._http.documents import JsonObject, as_text
 SIGNATURE = "thoughtSignature"
 
 
-class PartRuns:
+class PartMerger:
     """Adjacent text of one kind is one part, with at most one signature. With `one_call`, later calls are dropped."""
 
     def __init__(self, *, one_call: bool) -> None:
