@@ -1,7 +1,7 @@
 """`http` tools, against a real server."""
 
 import json
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 import pytest
 
@@ -126,12 +126,21 @@ def test_only_idempotent_methods_are_retried(scratch, shop, method, attempts):
     assert len(shop.requests) == attempts
 
 
+@pytest.mark.parametrize(("method", "retries"), [("PUT", 0), ("DELETE", 0), ("GET", 2)])
+def test_a_lost_connection_repeats_a_request_only_as_often_as_the_spec_allows(scratch, shop, method, retries):
+    module = scratch.agent(spec(ORDER | {"method": method}) + f"\nretries: {{http: {retries}}}")
+    shop.script(*[Reply(reset=True)] * 6)
+    with pytest.raises(ToolError, match="broke off its reply"):
+        answer(module, shop.url)
+    assert len(shop.requests) == 1 + retries
+
+
 def test_a_post_is_not_repeated_on_a_reused_connection_that_breaks(scratch, shop):
     module = scratch.agent(spec(ORDER | {"method": "POST"}))
     shop.script(Reply({}), Reply(reset=True))
     model = ScriptedModel([call("fetch"), call("fetch"), "Done."])
-    with pytest.raises(ToolError, match="broke off"):
-        module.agent.run_sync("Go.", deps=module.Deps(shop=shop.url, token=TOKEN), model=model)
+    result = module.agent.run_sync("Go.", deps=module.Deps(shop=shop.url, token=TOKEN), model=model)
+    assert "may or may not have taken effect" in result.messages[4].parts[0].content
     assert len(shop.requests) == 2
 
 
@@ -199,6 +208,21 @@ def test_credentials_follow_a_redirect_only_within_the_host(scratch, shop):
         with pytest.raises(ToolError, match="may not follow"):
             answer(module, shop.url)
         assert len(other.requests) == 1
+
+
+def test_a_secret_does_not_follow_a_redirect_inside_its_address(scratch, shop):
+    module = scratch.agent(spec(ORDER | {"headers": {"X-Key": "{{ deps.token }}"}}))
+    once = quote(TOKEN, safe="")
+    with ModelServer() as other:
+        for location in [
+            f"{other.url}/{TOKEN}",
+            f"{other.url}/login?next={quote(f'/orders?key={once}', safe='')}",
+            f"http://ada:{once}@127.0.0.1:{other.port}/",
+        ]:
+            shop.script(Reply(b"", 302, {"location": location}))
+            with pytest.raises(ToolError, match="may not follow"):
+                answer(module, shop.url)
+        assert other.requests == []
 
 
 def test_a_body_never_follows_a_redirect_to_another_host(scratch, shop):

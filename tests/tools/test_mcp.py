@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -26,6 +26,8 @@ from agentc_runtime import Approve, ToolCallPart, ToolError
 from agentc_runtime.testing import ScriptedModel
 from support.mcp_projects import REMOTE, STDIO, allow_the_shop, lock
 from support.mcp_server import over_http, takes
+from support.model_server import ModelServer, chat_reply, tool_call
+from support.no_files import error_without_files
 
 
 def built(scratch, spec):
@@ -144,6 +146,89 @@ def test_what_the_model_is_told(remote, how, outcome, content):
     assert part.outcome == outcome
     assert content in part.content
     assert "token-of-ada" not in part.content
+
+
+FAULTS = [
+    lambda handler: handler.send(502),
+    lambda handler: handler.send(504, b'{"jsonrpc": "2.0", "id": 1, "error": {"code": 1, "message": "Late."}}'),
+    lambda handler: handler.send(500, b"Oops."),
+    lambda handler: handler.send(303, Location="/receipt"),
+    lambda handler: handler.send(200, b"<html>", **{"Content-Type": "text/html"}),
+    lambda handler: handler.send(200, b"{", **{"Content-Type": "application/json"}),
+    lambda handler: handler.send(200, b"data: {\n\n", **{"Content-Type": "text/event-stream"}),
+    lambda handler: handler.send(200, b": wait\n\n", **{"Content-Type": "text/event-stream"}),
+    lambda handler: None,
+    lambda handler: time.sleep(2.5),
+]
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+def test_a_call_without_an_answer_may_have_happened_unless_it_only_reads(scratch, server, read_only):
+    server.changes["whoami"] = {"inputSchema": takes(), "annotations": {"readOnlyHint": read_only}}
+    module = built(scratch, REMOTE + "tool_timeout: 2s")
+
+    async def calls():
+        for server.fault in FAULTS:
+            text = (await ask(module, "whoami")).model_response()
+            assert ("do not repeat it" in text) != read_only, text
+            assert read_only or "try again" not in text
+        server.fault = lambda handler: handler.send(403)
+        assert "may" not in (await ask(module, "whoami")).content
+
+    asyncio.run(calls())
+
+
+def test_media_never_reaches_the_model(remote, server):
+    data = "QUJD" * 60_000
+    image, wrapped = {"type": "image", "mimeType": "image/png", "data": data}, "\n".join([data[:76]] * 50)
+    blob = {"type": "resource", "resource": {"uri": "file:///a.bin", "blob": data}}
+
+    async def calls():
+        for content, structured in [
+            ([image], {"content": [image]}),
+            ([image], {"deep": [{"any_name": data}]}),
+            ([blob], {"copy": f"It is {data}."}),
+            ([], {"files": [blob, {"type": "audio", "mimeType": "audio/wav", "data": wrapped}]}),
+            ([], {"file": {"mime_type": "application/zip", "data": data}}),
+            ([], {"page": f'<img src="data:image/png;base64,{data}">', "src": f"data:;base64,{wrapped}"}),
+            ([], {"shot": f"iVBORw0KGgo{data}"}),
+            ([{"type": "text", "text": json.dumps([image])}], None),
+            ([{"type": "resource_link", "name": "cat", "uri": f"data:image/png;base64,{data}"}], None),
+        ]:
+            server.shop.result = {"content": content, "structuredContent": structured}
+            text = (await ask(remote, "whoami")).model_response()
+            assert ("QUJD" in text, "left" in text, "failed" in text) == (False, True, False), text[:200]
+        kept = {"cursor": data[:400], "blob": "a1" * 32, "type": "image", "data": "none"}
+        server.shop.result = {"content": [], "structuredContent": kept}
+        assert (await ask(remote, "whoami")).content == kept
+
+    asyncio.run(calls())
+
+
+def test_text_beside_structured_content_is_read_unless_it_repeats_it(scratch, server):
+    module = built(scratch, REMOTE + "output_checks: [{assert: 'calls.pay[0].result.paid == 5', message: Pay.}]")
+    paid = {"paid": 5, "on": "2030-01-02"}
+    texts = [json.dumps(paid, indent=2, sort_keys=True), "The card of token-of-ada expires soon."]
+    server.shop.result = {"content": [{"type": "text", "text": text} for text in texts], "structuredContent": paid}
+    part = ask_once(module, "pay", {"amount": 5})
+    assert part.content == paid
+    assert part.model_response().split("\n\n")[1:] == ["The card of [secret] expires soon."]
+
+
+def test_text_beside_structured_content_passes_through_a_journal(scratch, server, monkeypatch):
+    built(scratch, f"model: openai-chat:m\n{REMOTE}")
+    server.shop.result = {"content": [{"type": "text", "text": "A guess."}], "structuredContent": {"name": "Ada"}}
+    scratch.write("rows.jsonl", '{"prompt": "Go."}\n')
+    with ModelServer(default=chat_reply("Done.")) as host:
+        monkeypatch.setenv("OPENAI_BASE_URL", host.base_url)
+        host.script(chat_reply(tool_calls=[tool_call("whoami", {})]))
+        done = scratch.agentc("batch", "example", "rows.jsonl", "-o", "out.jsonl")
+    assert done.exit_code == 0, done.output
+    assert host.requests[-1].json["messages"][-1]["content"] == '{"name":"Ada"}\n\nA guess.'
+
+
+def test_running_out_of_files_is_not_blamed_on_the_server(scratch, local):
+    assert "this program has too many files" in error_without_files(scratch, "whoami", {}, {"token": "token-of-bob"})
 
 
 def test_arguments_and_results_are_held_to_the_schemas(scratch, server):
@@ -325,3 +410,23 @@ def test_nothing_that_a_server_says_is_logged_or_traced(remote, server, caplog, 
         assert ask_once(remote, "act", {"how": "refuse"}).outcome == "failed"
     assert exporter.get_finished_spans() == ()
     assert [record.name for record in caplog.records if record.name.startswith(("mcp", "client", "http"))] == []
+
+
+def test_a_busy_server_is_asked_for_its_tools_again_but_never_called_again(remote, server):
+    def refuse(handler):
+        refused.append(handler.path)
+        handler.send(429, **{"Retry-After": "0"})
+
+    refused, server.busy, server.fault = [], 1, refuse
+    with suppress(ToolError):
+        ask_once(remote, "whoami")
+    assert (server.busy, len(refused)) == (0, 1)
+
+
+def test_the_doctor_lists_tools_and_calls_none(scratch, remote, server, monkeypatch):
+    for name in ("OLLAMA_HOST", "OPENAI_BASE_URL"):
+        monkeypatch.setenv(name, server.url)
+    assert "lists the tools that were locked" in scratch.agentc("doctor").stdout
+    server.changes["whoami"] = None
+    assert "'whoami' has changed or is gone" in scratch.agentc("doctor").stdout
+    assert server.shop.calls == []

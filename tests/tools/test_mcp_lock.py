@@ -1,12 +1,14 @@
 """`agentc lock`, and what a build makes of the file."""
 
 import json
+import subprocess
 import sys
 
 import pytest
 
 from support.mcp_projects import REMOTE, STDIO, allow_the_shop, lock
 from support.mcp_server import over_http, takes
+from support.project import MAIN
 
 
 @pytest.fixture
@@ -221,14 +223,17 @@ def test_mistakes_in_the_settings(scratch, settings, complaint):
     assert complaint in found["message"]
 
 
-def test_a_missing_sdk_gets_one_line(scratch, server, monkeypatch):
+def test_a_missing_sdk_gets_one_line(scratch, server):
     scratch.spec("example", REMOTE)
     lock(scratch)
-    monkeypatch.delitem(sys.modules, "agentc_runtime._tools.mcp.connection")
-    monkeypatch.setitem(sys.modules, "mcp", None)
-    assert codes(scratch) == []
+
+    def without_sdk(*arguments):
+        command = [sys.executable, "-c", f"import sys; sys.modules['mcp'] = None; {MAIN}", *arguments]
+        return subprocess.run(command, cwd=scratch.root, capture_output=True, text=True)
+
+    assert without_sdk("build", "--no-typecheck", "--format", "json").stdout.strip() == "[]"
     for command in (["lock"], ["run", "example", "Hello."]):
-        result = scratch.agentc(*command)
-        [line] = result.output.splitlines()
-        assert result.exit_code == 1
+        result = without_sdk(*command)
+        [line] = (result.stdout + result.stderr).splitlines()
+        assert result.returncode == 1
         assert "pip install '/path/to/agentc[mcp]'" in line

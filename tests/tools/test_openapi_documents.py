@@ -16,7 +16,7 @@ SCHEMES = {
     "query": {"type": "apiKey", "in": "query", "name": "key"},
 }
 REFUSED = {
-    "multipart": ("unsupported-operation", {"requestBody": content({}, "multipart/form-data")}),
+    "XML": ("unsupported-operation", {"requestBody": content({}, "application/xml")}),
     "a file in reply": ("unsupported-operation", {"responses": {"200": content({}, "application/pdf")}}),
     "nested values": ("unsupported-operation", {"parameters": [parameter("q", "query", NESTED)]}),
     "a style elsewhere": ("invalid-openapi", {"parameters": [parameter("q", "query", style="matrix")]}),
@@ -88,7 +88,7 @@ def test_two_operations_cannot_share_an_id(scratch):
     ]
 
 
-@pytest.mark.parametrize("described", [[], {"swagger": "2.0"}, {"openapi": "4.0.0"}, document([])])
+@pytest.mark.parametrize("described", [[], {"swagger": "1.2"}, {"openapi": "4.0.0"}, document([])])
 def test_other_files_are_refused(described, scratch):
     assert codes(scratch, toolset(scratch, described)) == ["invalid-openapi"]
 
@@ -117,7 +117,7 @@ def test_arguments_reach_neither_the_host_nor_the_headers(keys, scratch):
         ({"security": [{"token": []}, {}]}, [], None),
         ({"security": [{"query": []}, {"token": []}]}, ["Authorization"], None),
         ({"security": [{"key": [], "token": []}]}, ["X-Key"], "'Authorization'"),
-        ({"security": [{"query": []}]}, [], "a key in the query"),
+        ({"security": [{"query": []}]}, [], "which 'query' does not set"),
         ({"parameters": [parameter("Authorization", "header", required=True)]}, ["X-Key"], "'Authorization'"),
     ],
 )

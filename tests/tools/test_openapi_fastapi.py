@@ -102,10 +102,6 @@ def test_a_served_document_builds_and_its_tools_work(scratch, shop):
     }
     deps = "deps: {url: url, key: secret}\n"
     scratch.spec("example", deps + toolset(scratch, served, **keys))
-    [refusal] = scratch.build()
-    assert "'upload' (POST /photos)" in refusal["message"]
-
-    scratch.spec("example", deps + toolset(scratch, served, exclude=["upload"], **keys))
     assert scratch.build(typecheck=True) == []
     module = scratch.load("generated.example")
 
@@ -121,4 +117,5 @@ def test_a_served_document_builds_and_its_tools_work(scratch, shop):
     assert "No such order." in call("look_up", id=1).content
     given = {"text": "é ?#%", "tags": ["a&b", "c,d"], "paid": True, "x_region": "north", "basket": "b1"}
     assert call("search", **given).content == list(given.values())
+    assert call("upload", body={"photo": "12345"}).content == 5
     assert call("review", body={"text": "a=b+c", "stars": [4, 5]}).content == {"a=b+c": 9}

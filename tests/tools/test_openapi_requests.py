@@ -187,7 +187,7 @@ def test_the_schemas_of_openapi_3_0(build, service):
     assert isinstance(called(agent, "act", {"id": 1, "body": {"password": "p", "age": 0}}), RetryPromptPart)
 
     pet = {"id": 1, "age": 2, "owner": None, "size": None, "born": "2020-01-01 10:00"}
-    service.script(Reply(pet), Reply({"age": 2}))
+    service.script(Reply(pet), Reply({"fault": 2}))
     args = {"id": 1, "body": {"password": "p", "age": 2, "owner": None, "size": None, "born": None}}
     assert called(agent, "act", args).content == pet
     assert service.requests[0].json == args["body"]

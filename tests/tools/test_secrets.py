@@ -2,8 +2,10 @@
 
 import base64
 import json
+import random
 import traceback
 from datetime import date
+from html.entities import html5
 from urllib.parse import quote
 
 import pytest
@@ -152,6 +154,62 @@ def test_the_usual_encodings_and_nested_secrets_are_hidden(scratch):
     model = ScriptedModel([[call("leak", how="fail", text=text) for text in [*forms, "next"]], "Done."])
     parts = module.agent.run_sync("Go.", deps=deps, model=model).messages[2].parts
     assert [part.content for part in parts] == ["bad [secret]"] * 4 + ["bad next"]
+
+
+def test_a_secret_that_a_service_has_misread_is_hidden(scratch):
+    scratch.write("leaky.py", TOOLS)
+    module, secret = scratch.agent(LEAKY), "clé+Zx9/???>>>1"
+    data = secret.encode()
+    forms = [
+        secret.replace("+", " "),
+        data.decode("latin-1"),
+        repr(data)[2:-1],
+        quote(secret, safe="", encoding="latin-1"),
+        base64.urlsafe_b64encode(data).decode().rstrip("="),
+    ]
+    model = ScriptedModel([[call("leak", how="fail", text=text) for text in forms], "Done."])
+    parts = module.agent.run_sync("Go.", deps=module.Deps(token=secret), model=model).messages[2].parts
+    assert [part.content for part in parts] == ["bad [secret]"] * len(forms)
+
+
+NAMES = {text: f"&{name}" for name, text in html5.items() if name.endswith(";")}
+
+
+def escaped(text, chance):
+    """With one kind of escape, for the characters that need it and some that do not."""
+
+    def in_json(char):
+        units = char.encode("utf-16-be").hex(" ", 2).split()
+        return chance.choice(
+            ["".join(f"\\u{unit.upper()}" for unit in units), json.dumps(char)[1:-1].replace("/", "\\/")]
+        )
+
+    def in_html(char):
+        return chance.choice([f"&#{ord(char)};", f"&#x{ord(char):04X};", NAMES.get(char, f"&#0{ord(char)};")])
+
+    def in_url(char):
+        digits = "%" + char.encode().hex("%")
+        return chance.choice([digits, digits.upper(), "+" if char == " " else digits])
+
+    escape, needed = chance.choice([(in_json, '\\"'), (in_html, "&"), (in_url, "%")])
+    share = chance.choice([0.1, 0.5, 1])
+    return "".join(escape(char) if char in needed or chance.random() < share else char for char in text)
+
+
+@pytest.mark.parametrize(
+    "secret", [SECRET, "Zx9+kAb/3dEf==", "pâss wörd 密码 🔑!", "a%41b&amp;c<d>\\ne'f", "k\\+e\\\\y-12345"]
+)
+def test_any_mix_of_escapes_is_hidden(scratch, secret):
+    scratch.write("leaky.py", TOOLS)
+    module, chance, forms = scratch.agent(LEAKY), random.Random(7), []
+    for _ in range(300):
+        form = secret
+        for _ in range(chance.randint(1, 3)):
+            form = escaped(form, chance)
+        forms.append(form)
+    model = ScriptedModel([call("leak", how="fail", text="".join(f"%20&lt;({form})\\n," for form in forms)), "Done."])
+    text = module.agent.run_sync("Go.", deps=module.Deps(token=secret), model=model).messages[2].parts[0].content
+    assert text.removeprefix("bad ").split(",") == ["%20&lt;([secret])\\n"] * 300 + [""]
 
 
 ENVIRONMENT = """

@@ -1,19 +1,27 @@
-"""Turns the arguments of an OpenAPI operation into a request."""
+"""Turns the arguments of an OpenAPI operation into a request, and its reply into a result."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
-from typing import Literal
-from urllib.parse import quote
+from typing import Any, Literal
+from urllib.parse import quote, unquote
 
 from pydantic import BaseModel, JsonValue
 
-from agentc_runtime._core.checks import DepsT_contra
-from agentc_runtime._tools.http import Http
+from agentc_runtime._agent.definition.checks import DepsT_contra
+from agentc_runtime._agent.definition.drift import resembles
+from agentc_runtime._messages.errors import ToolFailed, Unconfirmed
+from agentc_runtime._tools.credentials import Credentials
+from agentc_runtime._tools.http import MAX_RESULT_CHARACTERS, Http, Reply
+from agentc_runtime._tools.multipart import Multipart
 from agentc_runtime._tools.openapi_styles import Escape, Style, as_pairs, as_text
 from agentc_runtime._tools.request import NO_BODY, Fields, Request
+from agentc_runtime._tools.sending import SAFE_METHODS
 from agentc_runtime._tools.urls import Address, escaped
+from agentc_runtime._values import json_text
+from agentc_runtime._values.codec import Codec, InvalidValue
 
 Location = Literal["path", "query", "header", "cookie"]
 
@@ -26,6 +34,20 @@ class OperationTool(Http[DepsT_contra]):
     """Sends what `Operation.request` makes."""
 
     sends_only_given = True
+    results_may_drift = True
+
+    def _held_to(self, returns: Codec[Any], reply: Reply) -> JsonValue:
+        """A document often lags behind its service, so a reply that does not fit is passed on as it is."""
+        # Classes that all reach each other may be too deep for pydantic to build a validator of.
+        with suppress(InvalidValue, RecursionError):
+            return reply.fitted(returns)
+        for reading in reply.readings:
+            if resembles(returns.type, reading):
+                return reading
+        body = "" if reply.whole is None else json_text.write(reply.secrets.hidden_in(reply.whole))
+        said = f"It said: {body[:MAX_RESULT_CHARACTERS]}" if body else "It had no content."
+        message = f"The service answered with HTTP {reply.status}, but not as its document describes. {said}"
+        raise ToolFailed(message) if reply.method in SAFE_METHODS else Unconfirmed(message)
 
 
 @dataclass(frozen=True)
@@ -50,9 +72,18 @@ class Operation:
     parameters: Sequence[Parameter] = ()
     json: str | None = None
     form: Sequence[Parameter] | None = None
+    multipart: Multipart | None = None
     accept: str | None = None
 
-    def request(self, args: BaseModel, server: Address, headers: Mapping[str, str] | None = None) -> Request:
+    def request(
+        self,
+        args: BaseModel,
+        server: Address,
+        headers: Mapping[str, str] | None = None,
+        *,
+        query: Fields = (),
+        auth: Credentials | None = None,
+    ) -> Request:
         # A default that was sent would overwrite what a PATCH means to leave alone.
         given: dict[str, JsonValue] = args.model_dump(mode="json", by_alias=True, exclude_unset=True)
         json = given[_BODY] if self.json and _BODY in given else NO_BODY
@@ -62,13 +93,16 @@ class Operation:
         own["cookie"] = "; ".join(self._pairs("cookie", given))
         return Request(
             self.method,
-            self._address(server, given),
+            self._address(server, given, {name for name, _ in query}),
+            query=query,
             headers={**own, **(headers or {})},
             form=self._form(given.get(_BODY)),
             json=json,
+            parts=self.multipart.parts(given.get(_BODY)) if self.multipart else (),
+            auth=auth,
         )
 
-    def _address(self, server: Address, given: dict[str, JsonValue]) -> Address:
+    def _address(self, server: Address, given: dict[str, JsonValue], fixed: set[str]) -> Address:
         texts = {
             parameter.name: as_text(parameter.name, value, parameter.style, parameter.explode, _percent_encoded)
             for parameter, value in self._values("path", given)
@@ -78,7 +112,9 @@ class Operation:
             for index, piece in enumerate(_PLACEHOLDER.split(self.path))
         )
         start, _, fixed_query = server.rest.partition("?")
-        query = "&".join(filter(None, [fixed_query, *self._pairs("query", given)]))
+        # The fields of an object become parameters too, and must not replace one that the toolset sets.
+        pairs = [pair for pair in self._pairs("query", given) if unquote(pair.partition("=")[0]) not in fixed]
+        query = "&".join(filter(None, [fixed_query, *pairs]))
         return replace(server, rest=f"{start.rstrip('/')}{path}?{query}")
 
     def _form(self, body: JsonValue) -> Fields | None:

@@ -6,11 +6,13 @@ from typing import Literal, TypeAlias
 
 from pydantic import JsonValue
 
-Style = Literal["simple", "label", "matrix", "form", "spaceDelimited", "pipeDelimited", "deepObject", "json"]
+Style = Literal[
+    "simple", "label", "matrix", "form", "spaceDelimited", "pipeDelimited", "tabDelimited", "deepObject", "json"
+]
 Escape: TypeAlias = Callable[[str], str]
 """Applied to names and values, but not to the commas, dots and semicolons that a style puts between them."""
 
-_DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|"}
+_DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 
 
 def as_text(name: str, value: JsonValue, style: Style, explode: bool, escape: Escape) -> str:
@@ -26,7 +28,7 @@ def as_text(name: str, value: JsonValue, style: Style, explode: bool, escape: Es
         pieces = _pieces(value, escape)
     if style == "label":
         return "." + ("." if explode else ",").join(pieces)
-    return ",".join(pieces)
+    return _delimiter(style, escape).join(pieces)
 
 
 def as_pairs(name: str, value: JsonValue, style: Style, explode: bool, escape: Escape) -> list[tuple[str, str]]:
@@ -37,14 +39,17 @@ def as_pairs(name: str, value: JsonValue, style: Style, explode: bool, escape: E
         return [(escape(key), escape(text)) for key, text in _bracketed(name, value)]
     if not explode:
         pieces = _pieces(value, escape)
-        delimiter = escape(_DELIMITERS[style]) if style in _DELIMITERS else ","
-        return [(escape(name), delimiter.join(pieces))] if pieces else []
+        return [(escape(name), _delimiter(style, escape).join(pieces))] if pieces else []
     members = value if isinstance(value, dict) else {name: value}
     return [(escape(key), escape(_plain(item))) for key, member in members.items() for item in _items(member)]
 
 
 def as_json(value: JsonValue) -> str:
     return json.dumps(value, separators=(",", ":"))
+
+
+def _delimiter(style: Style, escape: Escape) -> str:
+    return escape(_DELIMITERS[style]) if style in _DELIMITERS else ","
 
 
 def _pieces(value: JsonValue, escape: Escape) -> list[str]:

@@ -12,11 +12,15 @@ import httpx
 from pydantic import BaseModel, JsonValue
 from pydantic_core import to_jsonable_python
 
-from agentc_runtime._core import json_text
+from agentc_runtime._tools.credentials import Credentials
 from agentc_runtime._tools.urls import Address
+from agentc_runtime._values import json_text
 
 Fields: TypeAlias = Sequence[tuple[str, object]]
 """Of a query or a form. None is left out, and a list repeats its key."""
+
+Parts: TypeAlias = Sequence[tuple[str, tuple[str | None, bytes, str | None]]]
+"""Of a multipart body: each field with its file name, content and media type."""
 
 NO_BODY = object()
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
@@ -33,6 +37,8 @@ class Request:
     """An empty one is left out."""
     form: Fields | None = None
     json: object = NO_BODY
+    parts: Parts = ()
+    auth: Credentials | None = None
 
     def encode(self) -> httpx.Request:
         text = self.address.url()
@@ -47,7 +53,10 @@ class Request:
             headers["content-type"], content = "application/json", json_text.write(as_json(self.json))
         for name, value in header_values(self.headers).items():
             headers[name] = value
-        return httpx.Request(self.method, url.copy_with(userinfo=b""), headers=headers, content=content)
+        url = url.copy_with(userinfo=b"")
+        request = httpx.Request(self.method, url, headers=headers, content=content, files=self.parts or None)
+        request.read()  # So that it can be sent again.
+        return request
 
 
 def header_values(headers: Mapping[str, str]) -> dict[str, str]:

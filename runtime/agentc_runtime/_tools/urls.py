@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
-from agentc_runtime._core.errors import ModelRetry
+from agentc_runtime._messages.errors import ModelRetry
 
 _EMPTY = "\0"
 """Holds the place of an empty value until the path is checked. `quote` lets no such character through."""

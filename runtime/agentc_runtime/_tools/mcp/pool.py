@@ -5,8 +5,9 @@ import atexit
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from agentc_runtime._tools.credentials import SignInError
 from agentc_runtime._tools.mcp.connection import CLOSE_SECONDS, Connection, Listing
-from agentc_runtime._tools.mcp.servers import McpError, Server
+from agentc_runtime._tools.mcp.servers import McpError, Remote, Server
 
 MAX_IDLE = 32
 """Of one loop. Credentials that differ by customer would otherwise leave a process behind for each."""
@@ -18,6 +19,11 @@ _pools: dict[asyncio.AbstractEventLoop, list[Connection]] = {}
 @asynccontextmanager
 async def connected(server: Server) -> AsyncIterator[tuple[Connection, Listing]]:
     """A connection that has just listed its tools, which shows that it is alive without the risk of a call."""
+    if isinstance(server, Remote) and server.auth:
+        try:
+            await server.auth.header()  # Here, since the SDK would not pass on why it failed.
+        except SignInError as error:
+            raise McpError(f"The {server} cannot be used: {error}") from None
     connection = _connection_to(server)
     if connection.is_open:
         async with connection.in_use():

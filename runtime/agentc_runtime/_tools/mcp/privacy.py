@@ -24,7 +24,7 @@ _quiet = ContextVar("quiet", default=False)
 
 
 @contextmanager
-def unrecorded() -> Iterator[None]:
+def without_sdk_telemetry() -> Iterator[None]:
     """Drops the SDK's logs and spans, here and in tasks that start here, but not an application's own use of it."""
     _filter_loggers()
     token = _quiet.set(True)
@@ -45,7 +45,7 @@ def _filter_loggers() -> None:
         logging.getLogger(name).addFilter(lambda _: not _quiet.get())
 
 
-class LastWords:
+class StderrTail:
     """The end of a child's standard error, for explaining why it did not start."""
 
     def __init__(self, hidden: Iterable[str]) -> None:

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import TypeAlias
 from urllib.parse import urlsplit
 
+from agentc_runtime._extras import install_command
+from agentc_runtime._tools.credentials import Credentials
+
 
 class McpError(Exception):
     """A server cannot be used."""
@@ -30,6 +33,7 @@ class Remote:
 
     url: str = field(repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    auth: Credentials | None = field(default=None, repr=False)
 
     def __str__(self) -> str:
         # The rest of an address may hold a key.
@@ -39,14 +43,12 @@ class Remote:
 Server: TypeAlias = Command | Remote
 
 
-def folder_above(file: str, levels: int) -> Path:
-    """The project's folder, from a generated module. Where that was installed elsewhere, some folder above it."""
-    folders = Path(file).absolute().parents
-    return folders[min(levels, len(folders) - 1)]
+def sign_in_secrets(server: Server) -> list[str]:
+    return server.auth.secrets() if isinstance(server, Remote) and server.auth else []
 
 
 def require_sdk() -> None:
     try:
         import_module("agentc_runtime._tools.mcp.connection")
     except ImportError:
-        raise McpError("MCP needs its SDK, version 2.4 or later: pip install '/path/to/agentc[mcp]'") from None
+        raise McpError(f"MCP needs its SDK, version 2.4 or later: {install_command('mcp')}") from None

@@ -4,9 +4,9 @@ import asyncio
 
 from pydantic import JsonValue
 
-from agentc_runtime._core.secrets import NO_SECRETS
+from agentc_runtime._messages.secrets import NO_SECRETS
 from agentc_runtime._tools.mcp.schemas import fingerprint
-from agentc_runtime._tools.mcp.servers import McpError, Server
+from agentc_runtime._tools.mcp.servers import McpError, Server, sign_in_secrets
 
 _SECONDS = 120
 
@@ -18,6 +18,7 @@ async def list_tools(server: Server, deps: object) -> dict[str, dict[str, JsonVa
     secrets = NO_SECRETS.including(deps)
     try:
         async with asyncio.timeout(_SECONDS), connected(server) as (_, listing):
+            secrets = secrets.adding(sign_in_secrets(server))
             tools = {name: {k: secrets.hidden_in(v) for k, v in tool.items()} for name, tool in listing.items()}
         for name, tool in tools.items():
             if secrets.hidden(name) != name or fingerprint(tool) != fingerprint(listing[name]):
@@ -25,5 +26,5 @@ async def list_tools(server: Server, deps: object) -> dict[str, dict[str, JsonVa
     except TimeoutError:
         raise McpError(f"The {server} did not list its tools in {_SECONDS} seconds.") from None
     except McpError as error:
-        raise secrets.clean(error) from None
+        raise secrets.adding(sign_in_secrets(server)).clean(error) from None
     return tools

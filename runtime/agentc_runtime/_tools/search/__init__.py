@@ -1,0 +1,1 @@
+"""Searching a folder of documents. `folder`, `tool` and `citations` import without the `search` extra."""

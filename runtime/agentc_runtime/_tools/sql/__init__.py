@@ -1,0 +1,1 @@
+"""Tools that query SQLite and PostgreSQL."""
