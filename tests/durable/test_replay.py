@@ -7,8 +7,7 @@ from datetime import date
 import pytest
 
 from agentc_runtime import AgentError
-from agentc_runtime._agent import with_effects
-from agentc_runtime._replay import Replay
+from agentc_runtime._host.replay import Replay
 from support.model_server import ModelServer, Reply, chat_reply, tool_call
 
 SPEC = """
@@ -65,7 +64,7 @@ def run(agent, steps, crash_at=None):
         return steps.setdefault(name, text)
 
     replay = Replay("f" * 32, date(2020, 1, 2), {**steps}, store)
-    result = asyncio.run(with_effects(agent, replay).run("Go."))
+    result = asyncio.run(agent._with_effects(replay).run("Go."))
     replay.finish()
     return result
 
@@ -112,3 +111,22 @@ def test_a_changed_agent_neither_repeats_nor_forgets_a_call(scratch, server, bef
     with pytest.raises(AgentError, match="has changed"):
         run(agent, steps)
     assert (keys, server.requests) == ([], [])
+
+
+def test_a_run_is_taken_up_in_the_agent_that_took_over(server, scratch):
+    def reply(request):
+        step = sum(message["role"] == "assistant" for message in request.json["messages"])
+        calls = [tool_call("transfer_to_inner"), tool_call("note", {"how": "inner"})]
+        return chat_reply(tool_calls=[calls[step]]) if step < len(calls) else chat_reply("Done.")
+
+    agent = scratch.agent("handoffs: [inner]").agent
+    keys = scratch.load("tools").keys
+    for crash_at in range(5):
+        steps, asked = {}, len(server.requests)
+        keys.clear()
+        server.script(*[reply] * (3 + (crash_at % 2 == 0)))
+        with pytest.raises(Crash):
+            run(agent, steps, crash_at)
+        assert run(agent, steps).output == "Done."
+        # Only the step that was under way happens again.
+        assert len(server.requests) - asked + len(keys) == 4 + (crash_at != 1)

@@ -5,8 +5,7 @@ from datetime import date
 
 import pytest
 
-from agentc_runtime._agent import with_effects
-from agentc_runtime._replay import Replay
+from agentc_runtime._host.replay import Replay
 from support.model_server import ModelServer, chat_reply, error_reply, tool_call
 
 SPEC = """
@@ -18,8 +17,7 @@ tools:
 """
 OWN = """
 import asyncio
-from agentc_runtime import Capability, ModelRequest, ModelResponse, ToolCallPart, UserPromptPart
-from agentc_runtime._core.model import RequestParameters
+from agentc_runtime import Capability, ModelRequest, ModelResponse, RequestParameters, ToolCallPart, UserPromptPart
 
 done, first_is_through = [], asyncio.Event()
 
@@ -76,7 +74,7 @@ def test_a_replay_gives_the_same_run_and_repeats_nothing(scratch, monkeypatch, h
 
     def run():
         replay = Replay("f" * 32, date(2020, 1, 2), {**steps}, store)
-        result = asyncio.run(with_effects(agent, replay).run(hook))
+        result = asyncio.run(agent._with_effects(replay).run(hook))
         replay.finish()
         return result
 

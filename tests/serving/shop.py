@@ -13,6 +13,7 @@ from uuid import uuid4
 import httpx
 
 from support.model_server import ModelServer, Reply, chat_reply, chat_stream, error_reply, tool_call
+from support.project import MAIN
 
 SECRET, KEY, TOKEN = "shop-secret-7f3a9c1e", "model-key-5b8d2e60", "server-token-0c4e7a19"
 PATIENCE = 60
@@ -93,9 +94,7 @@ def write_shop(scratch):
 
 def command(*arguments, without=()):
     """`without` names packages that are to seem not installed."""
-    program = (
-        f"import sys; sys.modules.update(dict.fromkeys({without!r})); from agentc_compiler.cli import main; main()"
-    )
+    program = f"import sys; sys.modules.update(dict.fromkeys({without!r})); {MAIN}"
     return [sys.executable, "-c", program, "serve", *arguments]
 
 

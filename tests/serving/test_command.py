@@ -11,6 +11,7 @@ import httpx
 import pytest
 
 from serving.shop import PATIENCE, Shop, command, eventually, read_events
+from support.issuer import Issuer
 
 STORES = pytest.mark.parametrize("store", ["memory", "sqlite"])
 
@@ -172,4 +173,31 @@ def test_the_drain_has_an_end(project, store):
         assert (run.result().status_code, tool.result().status_code) == (503, 503)
         assert isinstance(stream.exception(), httpx.RemoteProtocolError)
         poll.exception()
+    assert "Traceback" not in shop.log
+
+
+def test_a_part_of_a_project_is_served_with_its_settings(scratch, monkeypatch):
+    scratch.spec("chat", "description: Chats.")
+    scratch.spec("refund", "deps: {customer: string}")
+    monkeypatch.setenv("MARIA_KEY", key := "marias-key-6d1f08b2")
+    with Issuer() as issuer:
+        settings = f"""
+            [serve.callers]
+            maria = {{ key_env = "MARIA_KEY", can = ["read"], agents = ["refund"] }}
+            [serve.callers.customers]
+            jwt = {{ issuer = "{issuer.url}", audience = "agents" }}
+            can = ["run"]
+            deps = {{ customer = "sub" }}
+        """
+        scratch.write("agentc.toml", settings.replace("customer =", "custmer ="))
+        assert "has a dep 'custmer'" in scratch.agentc("serve", "chat", "--port", "0").stderr
+        scratch.write("agentc.toml", settings)
+        with Shop(scratch, "chat") as shop:
+            assert shop.post("chat/run", "hi").status_code == 401
+            shop.http.headers["authorization"] = f"Bearer {issuer.token()}"
+            assert shop.post("chat/run", "hi").json()["caller"] == "customers:ada"
+            shop.http.headers["authorization"] = f"Bearer {key}"
+            assert shop.http.get("/me").json() == {"caller": "maria", "can": ["read"], "agents": []}
+            assert shop.http.get("/runs").json()["runs"] == []
+    assert shop.process.returncode == 0
     assert "Traceback" not in shop.log

@@ -74,6 +74,17 @@ def test_every_other_status_conforms(shop):
     validator(document, "RefundRequest").validate({"prompt": "hi", "history": paused["history"]})
 
 
+def test_lists_and_conversations_conform(shop):
+    document = shop.http.get("/openapi.json").json()
+    id_ = shop.post("refund/conversations").json()["id"]
+    path = "refund/runs/" + shop.post("refund/run", 'call pay {"amount": 5}', conversation=id_).json()["id"]
+    shop.post(f"{path}/decisions", decisions={"call_pay": "approve"})
+    validator(document, "RefundRun").validate(shop.fetch(path))
+    validator(document, "Conversation").validate(shop.http.get(f"/agents/refund/conversations/{id_}").json())
+    validator(document, "ListedRun").validate(shop.http.get("/runs").json()["runs"][0])
+    validator(document, "Total").validate(shop.http.get("/runs/totals").json()["totals"][0])
+
+
 def test_odd_names(scratch):
     names = [
         "paused",

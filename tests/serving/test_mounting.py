@@ -77,7 +77,7 @@ def test_an_app_that_was_not_started_says_so(scratch):
 
 
 def test_a_full_store_refuses_new_runs_and_fails_a_pause(scratch, model, monkeypatch):
-    monkeypatch.setattr("agentc_runtime._runs.memory.MOST_QUEUED", 1)
+    monkeypatch.setattr("agentc_runtime._host.runs.memory.MOST_QUEUED", 1)
     app = create_app([scratch.agent("tools: {ask: {description: Asks., external: true}}").agent])
     asking = {"tool_calls": [tool_call("ask")]}
     model.script(chat_reply(**asking), chat_reply(**asking), chat_stream(**asking))

@@ -13,6 +13,7 @@ PAY = 'call pay {"amount": 500}'
 def test_run_and_go_on_with_its_history(shop):
     first = shop.post("chat/run", "say Grüß dich").json()
     assert (first["status"], first["output"], first["usage"]["requests"]) == ("completed", "Grüß dich", 1)
+    assert first["usage"]["cost"] is None
     assert "house rules" not in str(first)
     assert shop.post("chat/run", "say More", history=first["history"]).json()["output"] == "More"
     sent = [message["content"] for message in shop.model.requests[-1].json["messages"]]

@@ -1,0 +1,1 @@
+"""The commands that need no compiler. `agentc` and `python -m agentc_runtime` both have them."""

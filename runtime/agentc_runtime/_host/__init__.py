@@ -1,0 +1,1 @@
+"""Running agents for others: the driver of runs, their storage, and serving."""
