@@ -4,36 +4,57 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from agentc_runtime._agent import Agent
+    from agentc_runtime._agent.definition.context import RunContext
+    from agentc_runtime._agent.definition.hooks import ToolUse
+    from agentc_runtime._agent.definition.tools import Tool
+    from agentc_runtime._agent.loop.agent_run import AgentRun, Result
+    from agentc_runtime._agent.loop.capability import Capability, Handler
+    from agentc_runtime._agent.loop.nodes import CallToolsNode, ModelRequestNode, NextNode, Node, UserPromptNode
+    from agentc_runtime._agent.loop.streaming import StreamedRun
+    from agentc_runtime._agent.pause import Approve, Decision, Deny, Paused, PendingCall, Return
+    from agentc_runtime._api.agent import Agent
     from agentc_runtime._capabilities.function_tools import function_tool
-    from agentc_runtime._core.capability import Capability, Handler, ModelCall, ToolUse
-    from agentc_runtime._core.context import RunContext
-    from agentc_runtime._core.errors import (
+    from agentc_runtime._graph.nodes import End
+    from agentc_runtime._messages.errors import (
         AgentError,
+        InputRefused,
         ModelError,
         ModelHTTPError,
         ModelRetry,
         RetriesExhausted,
+        StepFailed,
         ToolError,
         ToolFailed,
         UnexpectedModelBehavior,
         UsageLimitExceeded,
     )
-    from agentc_runtime._core.events import (
+    from agentc_runtime._messages.events import (
         FinalResultEvent,
+        HandoffEvent,
+        NestedEvent,
         PartDeltaEvent,
         PartEndEvent,
         PartialOutputEvent,
         PartStartEvent,
         RetryEvent,
+        StepEndEvent,
+        StepStartEvent,
         StreamEvent,
         ToolCallEvent,
         ToolResultEvent,
     )
-    from agentc_runtime._core.executor import AgentRun, Result
-    from agentc_runtime._core.graph import CallToolsNode, End, ModelRequestNode, NextNode, Node, UserPromptNode
-    from agentc_runtime._core.history import dump_messages, load_messages
-    from agentc_runtime._core.messages import (
+    from agentc_runtime._messages.files import File
+    from agentc_runtime._messages.history import dump_messages, load_messages
+    from agentc_runtime._messages.model import (
+        Model,
+        ModelCall,
+        ModelChoice,
+        ModelSettings,
+        ReplySink,
+        RequestParameters,
+        ToolDefinition,
+    )
+    from agentc_runtime._messages.parts import (
         CompactionPart,
         FilePart,
         ModelMessage,
@@ -46,29 +67,22 @@ if TYPE_CHECKING:
         ToolCallPart,
         ToolReturnPart,
         UserPromptPart,
+        WebCitation,
     )
-    from agentc_runtime._core.model import (
-        Model,
-        ModelChoice,
-        ModelSettings,
-        ReplySink,
-        RequestParameters,
-        ToolDefinition,
-    )
-    from agentc_runtime._core.pause import Approve, Decision, Deny, Paused, PendingCall, Return
-    from agentc_runtime._core.streaming import StreamedRun
-    from agentc_runtime._core.tools import Tool
-    from agentc_runtime._core.usage import Usage
-    from agentc_runtime._files import File
+    from agentc_runtime._messages.usage import Usage
+    from agentc_runtime._workflow.nodes import StepNode
 else:
-    _CORE = "errors messages model usage context capability tools pause history graph executor"
     _HOMES = [
-        *(f"_core.{name}" for name in _CORE.split()),
-        "_files",
-        "_agent",
+        *(f"_messages.{name}" for name in ("errors", "parts", "model", "usage", "history", "files")),
+        *(f"_agent.definition.{name}" for name in ("context", "tools", "hooks")),
+        "_agent.pause",
+        *(f"_agent.loop.{name}" for name in ("nodes", "agent_run")),
+        "_api.agent",
+        "_agent.loop.capability",
         "_capabilities.function_tools",
-        "_core.events",
-        "_core.streaming",
+        "_messages.events",
+        "_agent.loop.streaming",
+        "_workflow.nodes",
     ]
 
     def __getattr__(name: str) -> object:
@@ -97,6 +111,8 @@ __all__ = [
     "FilePart",
     "FinalResultEvent",
     "Handler",
+    "HandoffEvent",
+    "InputRefused",
     "Model",
     "ModelCall",
     "ModelChoice",
@@ -108,6 +124,7 @@ __all__ = [
     "ModelResponse",
     "ModelRetry",
     "ModelSettings",
+    "NestedEvent",
     "NextNode",
     "Node",
     "PartDeltaEvent",
@@ -124,6 +141,10 @@ __all__ = [
     "RetryPromptPart",
     "Return",
     "RunContext",
+    "StepEndEvent",
+    "StepFailed",
+    "StepNode",
+    "StepStartEvent",
     "StreamEvent",
     "StreamedRun",
     "SystemPromptPart",
@@ -143,6 +164,7 @@ __all__ = [
     "UsageLimitExceeded",
     "UserPromptNode",
     "UserPromptPart",
+    "WebCitation",
     "dump_messages",
     "function_tool",
     "load_messages",

@@ -8,14 +8,17 @@ from typing import Any, Self
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
-from agentc_runtime._agent import Agent
-from agentc_runtime._core.messages import ModelMessage
-from agentc_runtime._core.model import Model
-from agentc_runtime._core.pause import Approve, Decision, Deny, Return
-from agentc_runtime._runs.database import DatabaseRuns
-from agentc_runtime._runs.hosted import hosted_by_name
-from agentc_runtime._runs.records import RunRecord
-from agentc_runtime._runs.runs import NotWaiting, TooManyRuns, UnknownRun
+from agentc_runtime._agent.pause import Approve, Decision, Deny, Return
+from agentc_runtime._api.agent import Agent
+from agentc_runtime._extras import needs_extra
+from agentc_runtime._host.runs.records import RunRecord
+from agentc_runtime._host.runs.runs import NotWaiting, TooManyRuns, UnknownRun
+from agentc_runtime._host.runs.served_agent import served_by_name
+from agentc_runtime._messages.model import Model
+from agentc_runtime._messages.parts import ModelMessage
+
+with needs_extra("durable"):
+    from agentc_runtime._host.runs.database import DatabaseRuns
 
 __all__ = ["DurableRuns", "NotWaiting", "RunRecord", "TooManyRuns", "UnknownRun"]
 
@@ -36,7 +39,7 @@ class DurableRuns:
         concurrency: int = 100,
         drain: float = 30,
     ) -> None:
-        self._runs = DatabaseRuns(hosted_by_name(agents, deps, model), concurrency, database)
+        self._runs = DatabaseRuns(served_by_name(agents, deps, model), concurrency, database)
         self._drain = drain
 
     async def __aenter__(self) -> Self:
@@ -57,13 +60,13 @@ class DurableRuns:
         metadata: Mapping[str, JsonValue] | None = None,
     ) -> str:
         """The run's id, once it is stored. `prompt` is text or the agent's `Input`. Raises `ValueError`."""
-        hosted = self._runs.agents.get(agent._interface.module)
-        if hosted is None or hosted.agent is not agent:
+        served = self._runs.agents.get(agent._interface.module)
+        if served is None or served.agent is not agent:
             raise ValueError(f"The agent '{agent.name}' is not one of this worker's.")
         given = agent._validated_prompt(prompt)
         written = agent._input.dump(given) if agent._input else _as_json(given)
-        order = hosted.order(written, _as_json(deps or {}), history, conversation_id, metadata)
-        return (await self._runs.start(order)).id
+        job = served.new_job(written, _as_json(deps or {}), history, conversation_id, metadata)
+        return (await self._runs.start(job)).id
 
     async def get(self, run_id: str) -> RunRecord:
         return await self._runs.get(run_id)
@@ -72,9 +75,9 @@ class DurableRuns:
         """Until the run pauses or ends."""
         return await self._runs.get(run_id, inf)
 
-    async def decide(self, run_id: str, decisions: Mapping[str, Decision]) -> None:
+    async def decide(self, run_id: str, decisions: Mapping[str, Decision], *, by: str | None = None) -> None:
         """Has a paused run carry on. After a `ValueError` it is still paused."""
-        await self._runs.decide(run_id, {call_id: _written(decision) for call_id, decision in decisions.items()})
+        await self._runs.decide(run_id, {call_id: _written(decision) for call_id, decision in decisions.items()}, by)
 
     async def cancel(self, run_id: str) -> RunRecord:
         return await self._runs.cancel(run_id)

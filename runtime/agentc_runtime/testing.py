@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from agentc_runtime._core.messages import ModelMessage, ModelResponse, ResponsePart, TextPart, ThinkingPart
-from agentc_runtime._core.model import Model, ReplySink, RequestParameters
+from agentc_runtime._messages.model import Model, ReplySink, RequestParameters
+from agentc_runtime._messages.parts import ModelMessage, ModelResponse, ResponsePart, TextPart, ThinkingPart
 
 __all__ = ["FunctionModel", "RecordedRequest", "Reply", "ScriptedModel"]
 
@@ -28,6 +28,8 @@ class RecordedRequest:
 
 class FunctionModel(Model):
     """Replies with what a sync or async function of the messages and the request's parameters returns."""
+
+    _is_scripted = True
 
     provider = "test"
     name = "function"

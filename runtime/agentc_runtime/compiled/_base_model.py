@@ -18,8 +18,8 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
-from agentc_runtime._core.codec import BUILDING
-from agentc_runtime._core.json_text import Reading
+from agentc_runtime._values.codec import BUILDING
+from agentc_runtime._values.json_text import ValidationContext
 
 T = TypeVar("T")
 M = TypeVar("M", bound="Model")
@@ -119,7 +119,7 @@ def _fields_of(data: object) -> dict[str, object] | None:
 
 
 def _is_json(info: ValidationInfo) -> bool:
-    return info.mode == "json" or isinstance(info.context, Reading)
+    return info.mode == "json" or isinstance(info.context, ValidationContext)
 
 
 def _refuse_null(value: object, info: ValidationInfo) -> object:

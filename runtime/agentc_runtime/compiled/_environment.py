@@ -4,7 +4,7 @@ import json
 import os
 from typing import TypeVar
 
-from agentc_runtime._core.codec import Codec, InvalidValue, Problem
+from agentc_runtime._values.codec import Codec, InvalidValue, Problem
 
 T = TypeVar("T")
 

@@ -1,7 +1,6 @@
 """Checks that go beside a type in `Annotated`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from typing import get_origin
@@ -10,11 +9,12 @@ from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, PydanticCustomError, PydanticKnownError, core_schema
 from typing_extensions import get_protocol_members, is_protocol
 
+from agentc_runtime._dataclasses import dataclass
 from agentc_runtime.compiled._scalars import as_decimal
 
 
 @dataclass(frozen=True, kw_only=True)
-class Limits:
+class Constraints:
     """Bounds on a number, or on text or a list as it was given."""
 
     min: float | None = None

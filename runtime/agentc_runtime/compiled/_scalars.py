@@ -12,12 +12,15 @@ from uuid import UUID
 from pydantic import AfterValidator, BeforeValidator, GetPydanticSchema, SecretStr, Strict, ValidationInfo
 from pydantic_core import CoreSchema, PydanticCustomError, PydanticKnownError, core_schema
 
-from agentc_runtime._core.json_text import Reading, WrittenFloat
+from agentc_runtime._values.json_text import ValidationContext, WrittenFloat
 
 _LARGEST_EXACT_FLOAT = 2**53 - 1
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?([eE][+-]?\d{1,3})?", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
-_DATETIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d):(\d\d)(\.\d+)?(Z|[+-]\d\d:[0-5]\d)", re.ASCII | re.IGNORECASE)
+# Python 3.14 reads the hour 24, which JSON Schema refuses.
+_DATETIME = re.compile(
+    r"(\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d):(\d\d)(\.\d+)?(Z|[+-]\d\d:[0-5]\d)", re.ASCII | re.IGNORECASE
+)
 _UUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
@@ -53,7 +56,7 @@ def _decimal(value: object, info: ValidationInfo) -> Decimal:
         if not _DECIMAL.fullmatch(value):
             raise _should_be("a number, such as 12.50")
         return Decimal(value)
-    if isinstance(value, float) and isinstance(info.context, Reading):
+    if isinstance(value, float) and isinstance(info.context, ValidationContext):
         info.context.needs_digits = True
     return as_decimal(value)
 

@@ -1,7 +1,6 @@
 """What compiled templates need besides plain Python. Generated code reaches the imported types through here too."""
 
 import json
-import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
@@ -13,6 +12,7 @@ from uuid import UUID
 from pydantic import SecretStr, TypeAdapter
 
 from agentc_runtime._tools.urls import escaped
+from agentc_runtime._values.formats import decimal, format_date, format_number, round_down, round_half_up, round_up
 
 __all__ = [
     "UUID",
@@ -20,18 +20,24 @@ __all__ = [
     "Mapping",
     "SecretStr",
     "Sequence",
+    "as_json",
     "date",
     "datetime",
     "decimal",
     "equal",
     "escaped",
+    "format_date",
+    "format_number",
     "indent",
     "matches",
     "narrow",
+    "optional_text",
     "present",
     "revealed",
     "round_down",
+    "round_half_up",
     "round_up",
+    "split",
     "text",
     "title",
     "tojson",
@@ -51,6 +57,15 @@ def text(value: object) -> str:
 def tojson(value: object, indent: int | None = None) -> str:
     plain = _serializer().dump_python(value, mode="json", by_alias=True)
     return json.dumps(plain, ensure_ascii=False, indent=indent)
+
+
+def optional_text(value: object) -> str | None:
+    return None if value is None else text(value)
+
+
+def as_json(value: object) -> object:
+    """Plain data, for a place that takes any JSON."""
+    return _serializer().dump_python(value, mode="json", by_alias=True)
 
 
 def revealed(value: SecretStr | _T) -> str | _T:
@@ -81,17 +96,11 @@ def matches(value: str, pattern: str) -> bool:
     return _finder(pattern)(value) is not None
 
 
-def decimal(value: float | Decimal) -> Decimal:
-    """The number as it is written, so 0.1 is a tenth."""
-    return Decimal(str(value))
-
-
-def round_up(value: float | Decimal, places: int) -> Decimal:
-    return Decimal(math.ceil(decimal(value).scaleb(places))).scaleb(-places)
-
-
-def round_down(value: float | Decimal, places: int) -> Decimal:
-    return Decimal(math.floor(decimal(value).scaleb(places))).scaleb(-places)
+def split(value: str, separator: str | None = None) -> list[str]:
+    """An empty text has no parts, and an empty separator is found nowhere."""
+    if not value:
+        return []
+    return [value] if separator == "" else value.split(separator)
 
 
 def equal(left: object, right: object) -> bool:
