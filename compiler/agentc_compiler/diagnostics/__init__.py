@@ -1,11 +1,12 @@
 """Mistakes as data. Each stage defines its codes in a `codes` module beside its rules."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from agentc_compiler.source import Span
+from agentc_compiler.diagnostics.references import Reference
+from agentc_compiler.diagnostics.source import Span
 
 Severity = Literal["error", "warning"]
 
@@ -46,12 +47,16 @@ class Mistake(Exception):
 class Report:
     """Gathers diagnostics. One that is found twice, as through a YAML alias, is kept once."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, recording: bool = False) -> None:
+        self.references: list[Reference] | None = [] if recording else None
+        """The names that were resolved, if an editor wants them. They stay behind when a report is included."""
         self._found: dict[Diagnostic, None] = {}
         self.error_count = 0
         """Counts repeats too, so a rise means that the work in between failed."""
+        self._reword: Callable[[Diagnostic], Diagnostic] | None = None
 
     def add(self, diagnostic: Diagnostic) -> None:
+        diagnostic = self._reword(diagnostic) if self._reword else diagnostic
         self._found[diagnostic] = None
         self.error_count += diagnostic.severity == "error"
 
@@ -60,6 +65,11 @@ class Report:
 
     def warning(self, code: Code, span: Span, message: str, help: str) -> None:
         self.add(Diagnostic("warning", code, span, message, help))
+
+    def escalate(self, warning: Diagnostic) -> None:
+        """Makes an error of a warning that turns out to explain a failure."""
+        self._found.pop(warning, None)
+        self.add(replace(warning, severity="error"))
 
     def extend(self, diagnostics: Iterable[Diagnostic]) -> None:
         for diagnostic in diagnostics:
@@ -75,6 +85,15 @@ class Report:
             yield
         except Mistake as mistake:
             self.add(mistake.diagnostic)
+
+    @contextmanager
+    def rewording(self, reword: Callable[[Diagnostic], Diagnostic]) -> Iterator[None]:
+        """For a caller that knows the cause of a mistake better than the code that finds it."""
+        outer, self._reword = self._reword, reword
+        try:
+            yield
+        finally:
+            self._reword = outer
 
     @property
     def diagnostics(self) -> list[Diagnostic]:

@@ -9,7 +9,7 @@ import click
 
 from agentc_compiler.diagnostics import Diagnostic
 from agentc_compiler.diagnostics.escapes import visible
-from agentc_compiler.source import Span
+from agentc_compiler.diagnostics.source import Span
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 _SNIPPET_WIDTH = 120

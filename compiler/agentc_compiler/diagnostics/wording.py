@@ -3,10 +3,42 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from heapq import nsmallest
+from typing import Self
+
+from agentc_compiler.diagnostics.source import Span
 
 _MOST_LISTED = 12
 _MOST_COMPARED = 50
 _LONGEST_COMPARED = 100
+
+
+class Replacement(str):
+    """A help that an editor can carry out, by writing `meant` in place of `written`."""
+
+    written: str
+    meant: str
+    within: Span | None
+    """Where the written word is, if not in the diagnostic's own span."""
+
+    @classmethod
+    def of(cls, help: str, written: str, meant: str, within: Span | None = None) -> Self:
+        made = cls(help)
+        made.written, made.meant, made.within = written, meant, within
+        return made
+
+
+def did_you_mean(written: str, meant: str, within: Span | None = None) -> str:
+    return Replacement.of(f"did you mean '{meant}'?", written, meant, within)
+
+
+def write_instead(written: str, meant: str) -> str:
+    return Replacement.of(f"write '{meant}'", written, meant)
+
+
+def reworded(help: str, before: str = "", after: str = "") -> str:
+    """With more words around it. A replacement stays one."""
+    whole = f"{before}{help}{after}"
+    return Replacement.of(whole, help.written, help.meant, help.within) if isinstance(help, Replacement) else whole
 
 
 def closest(word: str, candidates: Iterable[str]) -> str | None:
@@ -28,9 +60,9 @@ def listing(words: Iterable[str], conjunction: str = "or") -> str:
     return f"{', '.join(quoted[:-1])} {conjunction} {quoted[-1]}" if len(quoted) > 1 else "".join(quoted)
 
 
-def suggestion(word: str, candidates: Iterable[str], otherwise: str = "remove it") -> str:
+def suggestion(word: str, candidates: Iterable[str], otherwise: str = "remove it", within: Span | None = None) -> str:
     """The one likely candidate, or else all of them."""
     known = list(candidates)
     if match := closest(word, known):
-        return f"did you mean '{match}'?"
+        return did_you_mean(word, match, within)
     return f"use {listing(known)}" if known else otherwise

@@ -1,0 +1,1 @@
+"""The names and literals of generated Python."""
