@@ -22,7 +22,7 @@ from agentc_compiler.ir.types import (
     alternatives,
     union,
 )
-from agentc_runtime._core.codec import Codec, InvalidValue
+from agentc_runtime._values.codec import Codec, InvalidValue
 from support.generated_models import default, module_of, record, table_of
 
 NUMBERS = [0, 1, -1, 2, 1.0, 0.5, 2.5, -0.0, 1e23, 2**53 + 1, -(10**30) - 1, 1e-7]

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -25,11 +26,12 @@ from agentc_compiler.ir.types import (
     ListOf,
     MapOf,
     Named,
+    ObjectDefinition,
     Primitive,
     PythonClass,
     union,
 )
-from agentc_runtime._core.codec import Codec, InvalidValue
+from agentc_runtime._values.codec import Codec, InvalidValue
 from support.generated_models import default, module_of, record, source_of
 
 TEXT = 'C:\\new\\users """ + 1/0 + """ {{ x }} \'\x00\u2028 | None, ['
@@ -115,9 +117,14 @@ NUMBERS: _list[int] = Codec[_list[int]](_list[int]).parse("")
 """
 
 
+@pytest.fixture(scope="module", params=[False, True], ids=["field maps", "schemas"])
+def definitions(request):
+    return [replace(d, from_schema=request.param) if isinstance(d, ObjectDefinition) else d for d in DEFINITIONS]
+
+
 @pytest.fixture(scope="module")
-def models():
-    return module_of(*DEFINITIONS)
+def models(definitions):
+    return module_of(*definitions)
 
 
 def test_json_takes_and_gives_only_the_names_of_the_spec(models):
@@ -173,14 +180,14 @@ def test_a_callers_variables_do_not_hide_types():
 def test_signatures_are_plain_and_codecs_are_not():
     type_ = union(ListOf(Primitive("integer", Constraints(minimum=1))), Primitive("url"), STRING, NULL)
     assert annotation(type_, {}, Namespace([])) == "list[int] | str | None"
-    checked = "list[Annotated[Integer, Limits(min=1)]] | Url | str | None"
+    checked = "list[Annotated[Integer, Constraints(min=1)]] | Url | str | None"
     assert validating_annotation(type_, {}, Namespace([])) == checked
 
 
-def test_type_checkers_and_ruff_accept_the_code(tmp_path):
-    source = source_of(DEFINITIONS)
+def test_type_checkers_and_ruff_accept_the_code(definitions, tmp_path):
+    source = source_of(definitions)
     (tmp_path / "awkward.py").write_text(source, "utf-8")
-    (tmp_path / "used.py").write_text(f"{source}from agentc_runtime._core.codec import Codec\n{USE}", "utf-8")
+    (tmp_path / "used.py").write_text(f"{source}from agentc_runtime._values.codec import Codec\n{USE}", "utf-8")
     rules = "E,F,W,B,UP,SIM,C4,RET,RUF"
     for command in (
         ["ruff", "check", "--isolated", "--target-version=py311", f"--select={rules}", "--ignore=E501", "awkward.py"],

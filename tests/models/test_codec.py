@@ -26,7 +26,7 @@ from agentc_compiler.ir.types import (
     PythonClass,
     union,
 )
-from agentc_runtime._core.codec import Codec, InvalidValue, Problem
+from agentc_runtime._values.codec import Codec, InvalidValue, Problem
 from support.generated_models import default, module_of, record
 from support.json_schemas import Imported
 

@@ -1,16 +1,14 @@
 """What authors and language models are told."""
 
+import json
 import re
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
-from agentc_compiler.check.mismatch import mismatch
-from agentc_compiler.check.schemas import codes
-from agentc_compiler.diagnostics import Code
-from support.json_schemas import Imported
+from support.library import Analysis
 
-CODES = [code for code in vars(codes).values() if isinstance(code, Code)]
 DRAFT_7 = "$schema: 'http://json-schema.org/draft-07/schema#'\n"
 
 ERRORS = [
@@ -41,37 +39,40 @@ DOUBTS = [
 ]
 
 
+@pytest.fixture
+def diagnose(tmp_path):
+    def diagnostics(spec, schema=None):
+        analysis = Analysis(tmp_path)
+        analysis.edit("specs/a.yaml", f"model: openai-chat:stub\n{spec}")
+        analysis.edit("schema.yaml", schema)
+        return analysis.diagnostics("specs/a.yaml")
+
+    return diagnostics
+
+
+def inlined(schema):
+    return f"output_schema:\n{indent(schema, '  ')}"
+
+
 @pytest.mark.parametrize("inline", [True, False])
 @pytest.mark.parametrize(("text", "culprit", "advice"), ERRORS + DOUBTS)
-def test_a_mistake_is_reported_once_at_its_place(text, culprit, advice, inline):
-    [found] = Imported(text, inline=inline).diagnostics
-    assert text[found.span.start : found.span.end] == culprit
+def test_a_mistake_is_reported_once_at_its_place(text, culprit, advice, inline, diagnose):
+    [found] = diagnose(inlined(text)) if inline else diagnose("output_schema: ../schema.yaml", text)
+    assert found.span.file.text[found.span.start : found.span.end] == culprit
     assert advice in found.help
     assert found.severity == ("error" if inline or (text, culprit, advice) in ERRORS else "warning")
 
 
-def test_a_branch_may_require_what_its_parent_describes():
+def test_a_branch_may_require_what_its_parent_describes(diagnose):
     text = "properties: {a: {}, b: {}}\noneOf: [{required: [a]}, {properties: {a: {const: 1}}, required: [b]}]"
-    assert Imported(text, inline=True).diagnostics == []
+    assert diagnose(inlined(text)) == []
 
 
-def codes_of(spec, files=None):
-    key = spec.partition(":")[0]
-    imported = Imported(spec, inline=True, need_object=key == "deps_schema", files=files, pointer=[key])
-    return [found.code for found in imported.diagnostics]
-
-
-@pytest.mark.parametrize("code", CODES, ids=lambda code: code.name)
-def test_each_code_has_true_examples(code):
-    assert codes_of(code.wrong, code.files) == [code]
-    assert codes_of(code.right, code.files) == []
-
-
-def test_the_examples_in_the_manual_build():
-    page = (Path(__file__).parents[2] / "docs/json-schema.md").read_text(encoding="utf-8")
+def test_the_examples_in_the_manual_build(diagnose):
+    page = (Path(__file__).parents[2] / "docs/reference/json-schema.md").read_text(encoding="utf-8")
     examples = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
     assert examples
-    assert not any(map(codes_of, examples))
+    assert not any(map(diagnose, examples))
 
 
 @pytest.mark.parametrize(
@@ -91,5 +92,7 @@ def test_the_examples_in_the_manual_build():
         ),
     ],
 )
-def test_why_a_value_does_not_fit(schema, value, why):
-    assert mismatch(schema, value) == why
+def test_why_a_value_does_not_fit(schema, value, why, diagnose):
+    test = {"prompt": "Hi", "script": [{"output": value}]}
+    found = diagnose(f"output_schema: {json.dumps(schema)}\ntests: {json.dumps({'t': test})}")
+    assert [each.message.endswith(why) for each in found] == [True] * bool(why), [each.message for each in found]

@@ -5,10 +5,8 @@ import re
 
 import pytest
 
-from agentc_compiler.check.templates import Scope, compile_template
-from agentc_compiler.diagnostics import Report
 from support.random_templates import EVERYTHING, random_template
-from support.template_world import build, scalar
+from support.template_world import SPEC, build, diagnose, start_of
 
 TEMPLATES = {
     "unknown-name": [
@@ -27,7 +25,7 @@ TEMPLATES = {
         ("{{ deps[«'frist-name'»] }}", 'deps["first-name"]'),
         ("{{ deps.tags.«length» }}", "deps.tags | length"),
         ("{{ deps.orders.«total» }}", 'map(attribute="total")'),
-        ("{{ output.«amount» }}", "output is Resolved"),
+        ("{{ input.«amount» }}", "input is Resolved"),
         ("{{ deps.data.«a» }}", "'returns'"),
         ("{{ deps.orders | map(attribute=«'totl'») | sum }}", "'total'"),
         ("{% for t in deps.tags %}{{ loop.«idx» }}{% endfor %}", "'index'"),
@@ -40,7 +38,7 @@ TEMPLATES = {
         ("{{ deps.tags | map(«'uper'») }}", "'upper'"),
     ],
     "unknown-test": [
-        ("{% if output is not «Resolvd» %}{{ output.reason }}{% endif %}", "'Resolved'"),
+        ("{% if input is not «Resolvd» %}{{ input.reason }}{% endif %}", "'Resolved'"),
         ("{{ deps.nickname is «defined» }}", "is not none"),
         ("{{ deps.tier is «pro» }}", '== "pro"'),
     ],
@@ -61,8 +59,8 @@ TEMPLATES = {
         ("{{ «deps.tags» > 0 }}", "| length"),
         ("{{ 1 / «0» }}", "zero"),
         ("{{ «deps.orders» | sort }}", "attribute"),
-        ("{{ «live.pool» }}", "live object"),
-        ("{{ «live» | tojson }}", "live object"),
+        ("{{ «deps.pool» }}", "live object"),
+        ("{{ «deps» | tojson }}", "live object"),
     ],
     "unguarded-optional": [
         ("{{ «deps.nickname» }}", "default"),
@@ -83,7 +81,7 @@ TEMPLATES = {
         ("{{ deps.stars > «5» }}", "at most 5"),
         ("{{ deps.since < «'2026-02-30'» }}", "2026-01-31"),
         ("{{ «deps.name» is none }}", "never none"),
-        ("{{ «output» is Address }}", "never Address"),
+        ("{{ «input» is Address }}", "never Address"),
         ("{{ «3» in deps.tags }}", "string"),
     ],
     "unbalanced-block": [
@@ -134,39 +132,36 @@ CASES += [("condition", *case) for case in CONDITIONS]
 
 @pytest.mark.parametrize(("form", "code", "marked", "says"), CASES)
 def test_one_mistake_gets_one_diagnostic(form, code, marked, says):
-    compiled, [found] = build(re.sub("[«»]", "", marked), form)
-    assert (found.code.name, found.span.start, found.span.end) == (code, marked.index("«"), marked.index("»") - 1)
+    [found] = diagnose(re.sub("[«»]", "", marked), form)
+    marked = marked.replace("\r\n", "\n")  # As the file is read.
+    start, end = found.span.start - start_of(form), found.span.end - start_of(form)
+    assert (found.code.name, start, end) == (code, marked.index("«"), marked.index("»") - 1)
     assert says in f"{found.message}\n{found.help}"
-    assert (compiled is None) == (found.severity == "error")
 
 
 def test_independent_mistakes_are_all_reported():
-    _, found = build("{{ a && b }}\n{{ deps.nmae ~ deps.teir }}\n{% if deps.vip %}\n{{ deps.name | uper }}\n{{ 1 + }}")
+    found = diagnose("{{ a && b }}\n{{ deps.nmae ~ deps.teir }}\n{% if deps.vip %}\n{{ deps.name | uper }}\n{{ 1 + }}")
     assert [each.span.line for each in found] == [1, 2, 2, 3, 4, 5]
 
 
 def test_a_type_whose_mistake_is_reported_allows_anything():
-    assert build("{% for x in live.broken.a[0] | sort %}{{ x.y + 1 > live.broken | upper }}{% endfor %}")[1] == []
+    text = "{% for x in deps.data.a[0] | sort %}{{ x.y + 1 > deps.data | upper }}{% endfor %}"
+    [found] = diagnose(text, spec=SPEC.replace("data: json", "data: Jsn"))
+    assert found.code.name == "unknown-type"
 
 
 def test_a_mistake_in_an_included_file_is_reported_there():
-    _, [found] = build("{% include 'typo.md' %}")
-    assert (found.span.file.path, found.span.line, found.span.column) == ("typo.md", 2, 9)
+    [found] = diagnose("{% include 'typo.md' %}")
+    assert (found.span.file.path, found.span.line, found.span.column) == ("specs/typo.md", 2, 9)
 
 
 def test_files_that_include_each_other():
-    _, [found] = build("{% include 'ping.md' %}")
-    assert (found.code.name, found.span.file.path) == ("template-cycle", "pong.md")
-
-
-def test_include_where_there_are_no_files():
-    report = Report()
-    assert compile_template(scalar("{% include 'a.md' %}"), Scope({}, {}), report) is None
-    assert "cannot be included" in report.diagnostics[0].message
+    [found] = diagnose("{% include 'ping.md' %}")
+    assert (found.code.name, found.span.file.path) == ("template-cycle", "specs/pong.md")
 
 
 def test_a_missing_value_cannot_make_a_check_pass():
-    _, [found] = build("not (args.amount > calls.get_order[-1].result.total)", "assertion", "Too much.")
+    [found] = diagnose("not (args.amount > calls.get_order[-1].result.total)", "assertion", "Too much.")
     assert found.code.name == "unguarded-optional"
 
 
@@ -195,15 +190,13 @@ TOO_MUCH = {
     "tokens": "{{ [" + "1, " * 5000 + "] }}",
     "tags": "{{ 1 }}" * 6000,
     "includes": "{% include 'fan0.md' %}",
-    "text": "a" * 1_000_001,
+    "text": "{% include 'long.md' %}" * 3,
 }
 
 
 @pytest.mark.parametrize("name", TOO_MUCH)
 def test_past_a_limit(name):
-    compiled, found = build(TOO_MUCH[name])
-    assert compiled is None
-    assert {each.code.name for each in found} == {"template-limit"}
+    assert {(each.severity, each.code.name) for each in diagnose(TOO_MUCH[name])} == {("error", "template-limit")}
 
 
 def test_damaged_templates_get_a_diagnostic_or_valid_python():

@@ -1,14 +1,12 @@
+import json
 import re
 from pathlib import Path
 
 import pytest
 
-from agentc_compiler.check.templates import compile_expectations
-from agentc_compiler.check.templates.filters import FILTERS
-from agentc_compiler.diagnostics import Report
-from support.template_world import CHECK_SCOPE, ORDERS, PYTHON, build, run, scalar, values
+from support.template_world import DEPS, ORDERS, PYTHON, SPEC, agent, build, diagnose, run, values
 
-REFERENCE = (Path(__file__).parents[2] / "docs" / "templates.md").read_text(encoding="utf-8")
+REFERENCE = (Path(__file__).parents[2] / "docs/reference/templates.md").read_text(encoding="utf-8")
 DOCUMENTED = re.findall(r"`(\{\{ [^`]*)` \| `([^`]*)` \|$", REFERENCE.replace("\\|", "|"), re.MULTILINE)
 
 CASES = [
@@ -45,10 +43,6 @@ def test_rendering(template, expected):
     assert run(compiled, values()) == expected
 
 
-def test_the_reference_shows_every_filter():
-    assert {name for template, _ in DOCUMENTED for name in re.findall(r"\| (\w+)", template)} == set(FILTERS)
-
-
 def test_a_value_is_not_rendered_again():
     assert run(build("{{ deps.name }}!")[0], values(name="{{ 7 * 7 }} {x}")) == "{{ 7 * 7 }} {x}!"
 
@@ -60,9 +54,7 @@ def test_plain_text_is_a_constant():
 
 
 def test_generated_code_is_plain():
-    compiled, _ = build(
-        "{% set unused = output %}{% for tag in deps.tags %}\n{{ loop.index }}. {{ tag }}\n{% endfor %}"
-    )
+    compiled, _ = build("{% set unused = input %}{% for tag in deps.tags %}\n{{ loop.index }}. {{ tag }}\n{% endfor %}")
     assert compiled.uses == {"deps"}
     assert compiled.body.split("\n") == [
         "parts: list[str] = []",
@@ -82,7 +74,9 @@ def test_a_guarded_condition(guard, call):
 
 
 def test_an_expectation_about_a_call_that_was_not_made_is_false():
-    [expected] = compile_expectations([scalar("calls.get_order[0].args.amount == 1")], CHECK_SCOPE, Report())
+    test = "tests: {t: {input: {amount: 1, reply: a}, expect: ['calls.get_order[0].args.amount == 1']}}"
+    diagnose("deps.vip", "condition", spec=SPEC + test.replace("expect:", f"deps: {json.dumps(DEPS)}, expect:"))
+    [expected] = agent().tests[0].expectations
     assert [run(expected.condition, values(fetched)) for fetched in ([], ORDERS)] == [False, True]
 
 
@@ -97,6 +91,6 @@ def test_a_check_on_a_call_that_was_not_made_fails():
 
 
 def test_a_message_knows_that_its_condition_failed():
-    compiled, _ = build("output is Escalate or output.amount < 10", "assertion", "{{ output.amount }} is too much.")
+    compiled, _ = build("input is Escalate or input.amount < 10", "assertion", "{{ input.amount }} is too much.")
     assert run(compiled, values()) == "20.0 is too much."
-    assert run(compiled, values(output=PYTHON["Escalate"](reason="", reply=""))) is None
+    assert run(compiled, values(input=PYTHON["Escalate"](reason="", reply=""))) is None

@@ -1,0 +1,1 @@
+"""What each filter takes and gives, and its Python."""

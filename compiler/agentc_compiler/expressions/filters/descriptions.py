@@ -1,0 +1,42 @@
+"""How each filter is written, and what it does, for editors."""
+
+DESCRIPTIONS = {
+    "abs": ("abs", "The number without its sign."),
+    "default": (
+        "default(value)",
+        "This value, where there is none. With true after it, also for an empty one.",
+    ),
+    "first": ("first", "The first item of a list, or the first character of a text."),
+    "format_date": ("format_date(pattern)", "The date as text, by a pattern such as D MMMM YYYY."),
+    "format_number": (
+        'format_number(decimals, thousands=",", decimal_mark=".")',
+        "The number as text: 1,234.50.",
+    ),
+    "indent": ("indent(width=4, first=false, blank=false)", "The text, with spaces before each line after the first."),
+    "join": ("join(separator, attribute)", "The items of a list as one text."),
+    "last": ("last", "The last item of a list, or the last character of a text."),
+    "length": ("length", "How many items or characters there are."),
+    "list": ("list", "The keys of a map, as a list."),
+    "lower": ("lower", "The text in small letters."),
+    "map": (
+        "map(attribute, default)",
+        "One field of each item, or each item after a filter that is named in quotes.",
+    ),
+    "matches": ("matches(pattern)", "Whether a regular expression is found in the text."),
+    "max": ("max(case_sensitive, attribute)", "The largest item."),
+    "min": ("min(case_sensitive, attribute)", "The smallest item."),
+    "reject": ("reject(test, value)", "The items that fail a test."),
+    "rejectattr": ("rejectattr(field, test, value)", "The items whose field fails a test."),
+    "replace": ("replace(old, new, count)", "The text, with one part in place of another."),
+    "round": ('round(precision=0, method="common")', "The number, rounded to so many decimals."),
+    "select": ("select(test, value)", "The items that pass a test."),
+    "selectattr": ("selectattr(field, test, value)", "The items whose field passes a test."),
+    "sort": ("sort(reverse, case_sensitive, attribute)", "The list in order, the smallest first."),
+    "split": ("split(separator)", "The parts of a text, as a list. Without a separator, its words."),
+    "sum": ("sum(attribute, start)", "The total of a list of numbers, or of one field of each item."),
+    "title": ("title", "The text, with a capital at the start of each word."),
+    "tojson": ("tojson(indent)", "The value as JSON."),
+    "trim": ("trim(chars)", "The text without the white space, or these characters, at its ends."),
+    "truncate": ('truncate(length=255, killwords=false, end="...", leeway=5)', "The text, cut short if it is longer."),
+    "upper": ("upper", "The text in capitals."),
+}

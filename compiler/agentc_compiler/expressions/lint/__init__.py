@@ -1,0 +1,1 @@
+"""Finds what is legal in a template, but hardly what its author meant."""

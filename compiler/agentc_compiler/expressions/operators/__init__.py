@@ -1,0 +1,1 @@
+"""What each operator takes and gives, and its Python."""

@@ -1,0 +1,1 @@
+"""From the text of a template to its blocks and expressions."""
