@@ -1,0 +1,1 @@
+"""A tool that runs a program."""

@@ -1,0 +1,1 @@
+"""A tool whose result the application supplies."""

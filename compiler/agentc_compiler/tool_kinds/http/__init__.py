@@ -1,0 +1,1 @@
+"""A tool that sends a request to a web service."""

@@ -1,0 +1,1 @@
+"""A toolset that an MCP server offers."""

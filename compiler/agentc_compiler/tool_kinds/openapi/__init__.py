@@ -1,0 +1,1 @@
+"""A toolset made from an OpenAPI document."""

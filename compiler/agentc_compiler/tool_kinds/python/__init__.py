@@ -1,0 +1,1 @@
+"""A tool that is the user's function."""

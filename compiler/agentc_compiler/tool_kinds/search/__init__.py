@@ -1,0 +1,1 @@
+"""A tool that finds passages in a folder of documents."""

@@ -1,0 +1,1 @@
+"""Queries to SQLite and PostgreSQL."""

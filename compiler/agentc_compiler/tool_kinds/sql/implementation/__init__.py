@@ -1,0 +1,1 @@
+"""The intermediate form of databases and of what uses them."""

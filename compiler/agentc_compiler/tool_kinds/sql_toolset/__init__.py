@@ -1,0 +1,1 @@
+"""A toolset that lets the model query chosen tables."""
