@@ -11,6 +11,7 @@ from agentc_runtime import ModelError
 from support import project
 from support.awkward_specs import write_project
 from support.model_server import ModelServer, Reply
+from support.project import MAIN
 
 SEEDS = range(int(os.environ.get("ANY_NAME_SEEDS", "12")))
 
@@ -63,6 +64,12 @@ def test_the_code_passes_ruff(built):
     run(built[0], "-m", "ruff", "check", "--isolated", "--ignore=PYI042", "--output-format=concise", "generated")
 
 
+def test_ruff_leaves_the_code_alone_whatever_the_projects_settings(built):
+    built[0].write("ruff.toml", "line-length = 60\n[format]\nquote-style = 'single'")
+    run(built[0], "-m", "ruff", "format", "--diff", "generated")
+    run(built[0], "-m", "ruff", "check", "--extend-select=A001,A004,I", "--output-format=concise", "generated")
+
+
 @pytest.mark.slow
 def test_the_code_passes_pyright(built):
     run(built[0], "-m", "pyright", "--pythonpath", sys.executable, "generated")
@@ -70,9 +77,7 @@ def test_the_code_passes_pyright(built):
 
 def test_the_bytes_depend_on_neither_hash_seed_nor_locale(built):
     scratch = built[0]
-    program = (
-        "from pathlib import Path; from agentc_compiler.build import build;"
-        "from agentc_compiler.load.project import Project;"
-        "assert build(Project(Path.cwd()), with_mypy=False).changed == 0"
-    )
-    run(scratch, "-c", program, PYTHONHASHSEED="7", LC_ALL="C")
+    before = {file: file.read_bytes() for file in scratch.root.glob("generated/**/*.py")}
+    (scratch.root / ".agentc/builds.json").unlink()
+    run(scratch, "-c", MAIN, "build", "--no-typecheck", PYTHONHASHSEED="7", LC_ALL="C")
+    assert {file: file.read_bytes() for file in scratch.root.glob("generated/**/*.py")} == before

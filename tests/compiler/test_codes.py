@@ -2,25 +2,22 @@
 
 import pytest
 
-from agentc_compiler.cli.explain import all_codes
-from support.project import Scratch
-
-WITH_EXAMPLES = [code for code in all_codes() if code.wrong]
+from support.codes import code_names, entry
 
 
 def test_names_are_distinct():
-    names = [code.name for code in all_codes()]
-    assert len(names) == len(set(names)) > 30
+    assert len(code_names()) == len(set(code_names())) > 30
 
 
-@pytest.mark.parametrize("code", WITH_EXAMPLES, ids=lambda code: code.name)
-def test_examples(code, tmp_path):
-    project = Scratch(tmp_path)
-    for path, text in code.files.items():
-        project.write(path, text)
-    needs_mypy = any(path.endswith(".py") for path in code.files)
+@pytest.mark.parametrize("name", [name for name in code_names() if "Wrong" in entry(name)[1]])
+def test_examples(name, scratch):
+    examples = entry(name)[1]
+    files = {title.split("`")[1]: text for title, text in examples.items() if title.startswith("With")}
+    for path, text in files.items():
+        scratch.write(path, f"{text}\n")
+    needs_mypy = any(path.endswith(".py") for path in files)
 
-    project.spec("example", code.wrong)
-    assert {found["code"] for found in project.build(needs_mypy)} == {code.name}
-    project.spec("example", code.right)
-    assert project.build(needs_mypy) == []
+    scratch.spec("example", examples["Wrong"])
+    assert {found["code"] for found in scratch.build(needs_mypy)} == {name}
+    scratch.spec("example", examples["Right"])
+    assert scratch.build(needs_mypy) == []

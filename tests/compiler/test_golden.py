@@ -15,7 +15,7 @@ CASES = sorted(folder for folder in (Path(__file__).parents[1] / "golden").iterd
 
 
 def results(folder):
-    files = [*folder.glob("diagnostics.txt"), *folder.glob("generated/**/*.py")]
+    files = [*folder.glob("diagnostics.txt"), *folder.glob("generated/**/*.py"), *folder.glob("generated/ruff.toml")]
     return {file.relative_to(folder).as_posix(): file.read_text("utf-8") for file in files}
 
 

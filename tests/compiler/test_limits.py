@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
-from agentc_compiler.load.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_VALUES
+from support.project import MAIN
+
+MAX_FILE_BYTES, MAX_NESTING, MAX_VALUES = 1_000_000, 100, 100_000
 
 BOMB = "x-0: &a0 [ha]\n" + "".join(f"x-{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
 MERGES = "x-0: &a0 {k: v}\n" + "".join(f"x-{n + 1}: &a{n + 1} {{<<: [{f'*a{n}, ' * 9}]}}\n" for n in range(12))
@@ -64,7 +66,7 @@ def test_nesting_is_refused_at_the_first_level_too_many(scratch):
 
 def test_a_refusal_does_not_wait_for_the_model_generator(scratch):
     scratch.spec("big", BOMB)
-    command = [sys.executable, "-X", "importtime", "-c", "from agentc_compiler.cli import main; main(['build'])"]
+    command = [sys.executable, "-X", "importtime", "-c", MAIN, "build"]
     done = subprocess.run(command, cwd=scratch.root, capture_output=True, text=True, check=False)
     assert "too-large" in done.stdout
     assert "datamodel_code_generator" not in done.stderr
@@ -77,3 +79,11 @@ def test_what_is_not_a_file_is_reported_and_never_opened(scratch, make):
     (scratch.root / "specs/again").symlink_to(".")
     found = [(each["file"], each["code"]) for each in scratch.build()]
     assert found == [("specs/odd.yaml", "missing-file"), ("specs/reader.yaml", "missing-file")]
+
+
+def test_yaml_is_read_where_libyaml_is_missing(scratch, monkeypatch):
+    monkeypatch.setattr("yaml.__with_libyaml__", False)
+    monkeypatch.delattr("yaml.CBaseLoader", raising=False)
+    scratch.spec("big", BOMB)
+    scratch.spec("slip", "deps:\n  a: string\n   b: string")
+    assert [found["code"] for found in scratch.build()] == ["too-large", "indentation"]

@@ -1,6 +1,7 @@
 """Whatever happens to a build, each generated module is whole and the user's files are untouched."""
 
 import itertools
+import json
 import os
 import shutil
 import signal
@@ -9,13 +10,15 @@ import sys
 
 import pytest
 
+from support.examples import ROOT
+from support.project import AGENTC
+
 # Imports once, then builds in a fork that gets a signal just before its Nth change to the disk.
 STOPPED_BUILDS = """
 import os, sys
+sys.path.append(sys.argv[2])
 from pathlib import Path
-import datamodel_code_generator.model.pydantic_v2
-from agentc_compiler.build import build
-from agentc_compiler.load.project import Project
+from support.library import Project, build
 
 def stop(event, arguments):
     global steps
@@ -23,6 +26,10 @@ def stop(event, arguments):
         steps -= 1
         if steps == 0:
             os.kill(os.getpid(), int(sys.argv[1]))
+
+Path(".agentc/builds.json").unlink()
+build(Project(Path.cwd()), with_mypy=False)  # Imports every stage.
+print(flush=True)
 
 for line in sys.stdin:
     steps = int(line)
@@ -42,23 +49,30 @@ def contents(folder):
     return {name: path.read_text() if path.is_file() else None for name, path in paths.items()}
 
 
+def sent_schema(scratch):
+    program = "import json, generated.changed as m; print(json.dumps(m._schemas.OUTPUT['$defs']['Id']))"
+    return json.loads(subprocess.check_output([sys.executable, "-B", "-c", program], cwd=scratch.root))
+
+
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
 def test_a_build_that_is_stopped_at_any_step_leaves_whole_modules(scratch, stop):
     generated, saved = scratch.root / "generated", scratch.root / "saved"
     scratch.write("specs/_old.yaml", "types: {Id: string}")
     scratch.spec("changed", "imports: [_old.yaml]\noutput: {id: Id}")
-    removed = scratch.spec("removed", "description: Goes.")
+    removed = scratch.spec("removed", "output: {goes: string}")
     scratch.write("generated/notes.txt", "mine")
     assert scratch.build() == []
     before = contents(shutil.copytree(generated, saved))
     removed.unlink()
     scratch.write("specs/_new.yaml", "types: {Id: integer}")
     scratch.spec("changed", "imports: [_new.yaml]\noutput: {id: Id}")
+    scratch.spec("added", "output: {comes: string}")
     assert scratch.build() == []
     after = contents(generated)
 
-    command, pipe = [sys.executable, "-c", STOPPED_BUILDS, str(int(stop))], subprocess.PIPE
+    command, pipe = [sys.executable, "-c", STOPPED_BUILDS, str(int(stop)), ROOT / "tests"], subprocess.PIPE
     with subprocess.Popen(command, cwd=scratch.root, stdin=pipe, stdout=pipe, text=True) as builder:
+        builder.stdout.readline()
         for step in itertools.count(1):
             shutil.rmtree(generated)
             shutil.copytree(saved, generated)
@@ -66,7 +80,13 @@ def test_a_build_that_is_stopped_at_any_step_leaves_whole_modules(scratch, stop)
             if int(builder.stdout.readline()) == 0:
                 break
             left = {name: text for name, text in contents(generated).items() if not name.startswith(".")}
+            pair = "changed/__init__.py", "changed/_schemas.py"
+            if "class _schemas:" in left[pair[0]]:  # Between the two files, the logic has its schemas inside.
+                assert sent_schema(scratch) == {"type": "integer"}
+                left |= {name: after[name] for name in pair}
+            assert [left[name] for name in pair] in ([before[name] for name in pair], [after[name] for name in pair])
             assert left.items() <= before.items() | after.items()
+            assert ("added/__init__.py" in left) == ("added/_schemas.py" in left)
             assert all(f"{name}/__init__.py" in left for name, text in left.items() if text is None)
             assert ("_new" if "_new" in left["changed/__init__.py"] else "_old") in left
             assert scratch.build() == []
@@ -77,11 +97,11 @@ def test_a_build_that_is_stopped_at_any_step_leaves_whole_modules(scratch, stop)
 def test_builds_at_the_same_time_all_succeed(scratch):
     for index in range(10):
         scratch.spec(f"agent{index}", "output: {a: string}")
-    command = [sys.executable, "-c", "from agentc_compiler.cli import main; main(['build', '--no-typecheck'])"]
+    command = [*AGENTC, "build", "--no-typecheck"]
     builds = [subprocess.Popen(command, cwd=scratch.root, stderr=subprocess.PIPE, text=True) for _ in range(3)]
     summaries = sorted(build.communicate()[1].partition(", ")[2].strip() for build in builds)
-    assert summaries == ["0 files changed.", "0 files changed.", "11 files changed."]
-    assert len(contents(scratch.root / "generated")) == 21
+    assert summaries == ["0 files changed.", "0 files changed.", "22 files changed."]
+    assert len(contents(scratch.root / "generated")) == 32
 
 
 @pytest.mark.parametrize(
@@ -95,6 +115,23 @@ def test_nothing_in_a_modules_place_is_replaced(scratch, make):
     made = place.lstat()
     assert [found["code"] for found in scratch.build()] == ["cannot-write"]
     assert place.lstat() == made
+
+
+def test_a_file_in_the_place_of_the_schemas_keeps_the_module_as_it_was(scratch):
+    scratch.spec("a", "description: A.")
+    scratch.build()
+    scratch.write("generated/a/_schemas.py", "mine = 1")
+    before = contents(scratch.root / "generated")
+    scratch.spec("a", "output: {a: string}")
+    assert [found["code"] for found in scratch.build()] == ["cannot-write"]
+    assert contents(scratch.root / "generated") == before
+
+
+def test_the_schemas_go_when_they_are_not_needed(scratch):
+    for text, files in [("output: {a: string}", ["__init__.py", "_schemas.py"]), ("description: A.", ["__init__.py"])]:
+        scratch.spec("a", text)
+        assert scratch.build() == []
+        assert sorted(contents(scratch.root / "generated/a")) == files
 
 
 @pytest.mark.parametrize("link", ["generated", "generated/a"])
@@ -114,4 +151,4 @@ def test_specs_survive_sharing_a_folder_with_the_output(scratch):
     scratch.build()
     spec.rename(spec.with_name("_a.yaml"))
     scratch.build()
-    assert contents(scratch.root / "specs").keys() == {"__init__.py", "_a.yaml", "a", "a/notes.md"}
+    assert contents(scratch.root / "specs").keys() == {"__init__.py", "ruff.toml", "_a.yaml", "a", "a/notes.md"}

@@ -26,7 +26,7 @@ def test_every_yaml_file_is_an_agent_unless_it_is_shared_or_hidden(project):
         project.write(f"specs/{path}", "[")
     assert project.build() == []
     modules = {path.partition("/")[0] for path in generated(project)}
-    assert modules == {"__init__.py", "a", "b", "order_help", "class_", "agent_2fa"}
+    assert modules == {"__init__.py", "ruff.toml", "a", "b", "order_help", "class_", "agent_2fa"}
 
 
 @pytest.mark.parametrize(("file", "heading"), [("agentc.toml", ""), ("pyproject.toml", "[tool.agentc]\n")])
@@ -76,7 +76,7 @@ def test_output_goes_with_its_spec_but_other_files_stay(project):
     project.spec("b", "name: c")
     assert project.build() == []
     kept = {path for path in generated(project) if not path.endswith(".pyc")}
-    assert kept == {"__init__.py", "copy_of_a/__init__.py", "b/notes.py", "c/__init__.py"}
+    assert kept == {"__init__.py", "ruff.toml", "copy_of_a/__init__.py", "b/notes.py", "c/__init__.py"}
     assert not (project.root / "generated/a").exists()
 
 

@@ -5,9 +5,8 @@ import shutil
 
 import pytest
 
-from agentc_compiler.build import build
-from agentc_compiler.diagnostics.render import FORMATS
-from agentc_compiler.load.project import Project
+from support.library import Project, build
+from support.project import Scratch
 
 MODEL = "model: ollama:qwen3\n"
 # What each file can hold. It can also be absent.
@@ -37,14 +36,15 @@ TEXTS = {
     "pytest.py": ["def main(): ..."],
     "agentc.toml": ["", "[policy]\npython = ['pytest']"],
     "generated/b/__init__.py": [],
+    "generated/b/_schemas.py": [],
     ".agentc/builds.json": ["{", '{"setting": 1}'],
 }
 
 
 def result(root):
-    found = build(Project.find(root), with_mypy=False).diagnostics
+    found = Scratch(root).agentc("build", "--no-typecheck").stdout
     files = (root / "generated").rglob("*.py")
-    return FORMATS["full"](found), {file.relative_to(root): file.read_text() for file in files}
+    return found, {file.relative_to(root): file.read_text() for file in files}
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.examples import ROOT
+from support.examples import ROOT, copy_example_data
 
 SAME = {
     "bom": lambda text: text.encode("utf-8-sig"),
@@ -33,6 +33,8 @@ def render(scratch, files):
 
 @pytest.mark.parametrize("variant", SAME)
 def test_the_examples_compile_to_the_same_code(scratch, variant):
+    copy_example_data(scratch.root)
+
     def generated(save):
         for spec in ROOT.glob("specs/*.yaml"):
             scratch.write(f"specs/{spec.name}", save(spec.read_text("utf-8")))

@@ -14,17 +14,27 @@ import atheris
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 with atheris.instrument_imports(include=["agentc_compiler", "ruamel", "jinja2"]):
-    from agentc_compiler.check.templates import compile_template
-    from agentc_compiler.check.type_words import parse_type
     from agentc_compiler.diagnostics import Mistake, Report
     from agentc_compiler.diagnostics.render import FORMATS
-    from agentc_compiler.ir.types import Named
-    from agentc_compiler.load import load_spec
-    from agentc_compiler.load.agent_spec import AgentSpec
-    from agentc_compiler.load.json import parse_json
-    from agentc_compiler.load.limits import measure_yaml
-    from agentc_compiler.source import SourceFile
-    from support.template_world import CHECK_SCOPE, scalar
+    from agentc_compiler.diagnostics.source import SourceFile
+    from agentc_compiler.expressions import Scope, compile_template
+    from agentc_compiler.ir.types import Named, union
+    from agentc_compiler.spec.agent import AgentSpec
+    from agentc_compiler.spec.misindentation import load_spec
+    from agentc_compiler.syntax.json import parse_json
+    from agentc_compiler.syntax.limits import measure_yaml
+    from agentc_compiler.syntax.nodes import Scalar
+    from agentc_compiler.types.words import parse_type
+    from support.template_world import FILES, agent, diagnose
+
+
+def scalar(text, path="spec.yaml"):
+    return Scalar.whole_file(SourceFile(path, text))
+
+
+diagnose("Hello.")
+NAMES = {"deps": Named("Deps"), "output": union(Named("Resolved"), Named("Escalate"))}
+SCOPE = Scope(NAMES, agent().types, lambda path, span: scalar(FILES.get(path, "x"), path))
 
 
 def loader(text, report):
@@ -39,7 +49,7 @@ def types(text, report):
 
 
 def templates(text, report):
-    if compiled := compile_template(scalar(text), CHECK_SCOPE, report):
+    if compiled := compile_template(scalar(text), SCOPE, report):
         compile("def f():\n " + compiled.body.replace("\n", "\n "), "template", "exec")
 
 

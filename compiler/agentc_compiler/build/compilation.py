@@ -1,14 +1,15 @@
 """Specs to generated text, in memory."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agentc_compiler.diagnostics import Diagnostic, Report
 from agentc_compiler.emit.emitted import EmittedModule
-from agentc_compiler.load import load_agent
-from agentc_compiler.load.agent_spec import AgentSpec
-from agentc_compiler.load.files import Files
-from agentc_compiler.load.project import Project
+from agentc_compiler.project.files import Files
+from agentc_compiler.project.layout import Project
+from agentc_compiler.project.load import load_agent
+from agentc_compiler.project.tree import FileTree
+from agentc_compiler.spec.agent import AgentSpec
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Compilation:
     @property
     def modules(self) -> list[EmittedModule]:
         """Each after those that it imports."""
-        return [*self.shared, *self.agents]
+        return [*self.shared, *(part for agent in self.agents for part in (*agent.local_agents, agent))]
 
     @property
     def errors(self) -> dict[str, list[Diagnostic]]:
@@ -33,7 +34,8 @@ class Compilation:
 
 
 def compile_project(project: Project, report: Report, drafts: Mapping[str, str] | None = None) -> Compilation:
-    files = Files(project.root, drafts)
+    project = replace(project, overlay=FileTree(project.root, drafts)) if drafts else project
+    files = Files(project.tree)
     compilation = compile_loaded(project, files, *load_specs(project.spec_paths(), files), unloaded={})
     for own in compilation.reports.values():
         report.include(own)

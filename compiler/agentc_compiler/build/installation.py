@@ -6,10 +6,21 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from agentc_compiler.load.files import digest
+from agentc_compiler.project.files import digest
 
 _OWN_PACKAGES = ("agentc_compiler", "agentc_runtime", "agentc_templates")
-_LIBRARIES = ("datamodel_code_generator", "jinja2", "jsonschema_rs", "pydantic", "ruamel.yaml")
+_LIBRARIES = (
+    "datamodel_code_generator",
+    "jinja2",
+    "jsonschema_rs",
+    "postgast",
+    "pydantic",
+    "regress",
+    "ruamel.yaml",
+    "ruff",
+    "sqlglot",
+    "yaml",
+)
 
 
 @cache

@@ -1,7 +1,7 @@
 """What a build remembers of the one before, so that it can leave out the specs that would give the same again."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -12,10 +12,12 @@ from agentc_compiler.build.installation import compiler_digest
 from agentc_compiler.build.staging import replace_file
 from agentc_compiler.diagnostics import Code, Diagnostic
 from agentc_compiler.emit.emitted import EmittedModule
+from agentc_compiler.ir.agent import Agent
 from agentc_compiler.ir.python import PythonReference
-from agentc_compiler.load.files import Files, digest, digest_of_file
-from agentc_compiler.load.lock import LOCK_FILE
-from agentc_compiler.load.project import Project
+from agentc_compiler.ir.withheld import why_withheld
+from agentc_compiler.project.files import Files, digest, digest_of_file, digest_of_input
+from agentc_compiler.project.layout import Project
+from agentc_compiler.project.lock import LOCK_FILE
 
 _FILE = ".agentc/builds.json"
 
@@ -32,10 +34,15 @@ class Entry:
     uses_python: bool
     warnings: list[tuple[str, str, int, int, str, str]]
     """Each one's code, file, start, end, message and help."""
+    name: str
+    deps: dict[str, str | None]
+    """Each with the reason why only a server may set it. The `[serve]` settings are checked against these."""
+    has_unchecked_rows: bool = False
+    """Some eval's file of rows has not been found in order."""
 
     def diagnostics(self, files: Files) -> Iterator[Diagnostic]:
         for code, path, start, end, message, help in self.warnings:
-            yield Diagnostic("warning", Code(code, ""), files.read(path).span(start, end), message, help)
+            yield Diagnostic("warning", Code(code, ""), files.read_again(path).span(start, end), message, help)
 
 
 class Memory:
@@ -54,7 +61,7 @@ class Memory:
 
     def unchanged(self, paths: list[str], generated: Mapping[str, str]) -> dict[str, Entry]:
         """Those of these specs whose inputs are as they were, and whose output is still in place."""
-        of_input = cache(lambda path: digest_of_file(self._project.root, path))
+        of_input = cache(lambda path: digest_of_input(self._project.tree, path))
         of_output = cache(lambda path: digest(generated.get(path, "").encode()))
         return {
             path: entry
@@ -64,25 +71,29 @@ class Memory:
             and all(of_output(file) == then for file, then in entry.outputs.items())
         }
 
-    def store(self, kept: Mapping[str, Entry], compilation: Compilation, files: Files) -> None:
+    def store(
+        self, kept: Mapping[str, Entry], compilation: Compilation, files: Files, unchecked: Container[str]
+    ) -> None:
         shared = {module.source.module: module for module in compilation.shared}
         entries = {**kept}
         for agent in compilation.agents:
-            path, modules = (
-                agent.source.span.file.path,
-                [agent, *(shared[each.module] for each in agent.source.imports)],
-            )
+            path, own = agent.source.span.file.path, [agent, *agent.local_agents]
+            modules = [*own, *(shared[each.module] for part in own for each in part.source.imports)]
             references = [reference for module in modules for reference in _references(module)]
             self._owned |= {each.module: self._project.owns(each.module) for each in references}
             warnings = compilation.reports[path].diagnostics
             inputs = files.behind(path)
             if all(_can_be_shown_again(warning, inputs, files) for warning in warnings):
+                assert isinstance(agent.source, Agent)
                 entries[path] = Entry(
                     agent.source.module,
                     inputs,
-                    {module.path: digest(module.text.encode()) for module in modules},
+                    {file: digest(text.encode()) for module in modules for file, text in module.files.items()},
                     bool(references),
                     [(w.code.name, w.span.file.path, w.span.start, w.span.end, w.message, w.help) for w in warnings],
+                    agent.source.name,
+                    why_withheld(agent.source),
+                    path in unchecked,
                 )
         if entries != self._entries:
             specs = {path: vars(entry) for path, entry in entries.items()}
@@ -97,8 +108,8 @@ class Memory:
     def _setting(self) -> str:
         """All that bears on every spec."""
         project = self._project
-        parts = [project.specs, project.generated, project.policy, compiler_digest()]
-        return digest(ascii([*parts, digest_of_file(project.root, LOCK_FILE)]).encode())
+        parts = [project.specs, project.generated, project.policy, project.models, compiler_digest()]
+        return digest(ascii([*parts, digest_of_file(project.tree, LOCK_FILE)]).encode())
 
 
 def _references(module: EmittedModule) -> list[PythonReference]:
@@ -109,4 +120,4 @@ def _references(module: EmittedModule) -> list[PythonReference]:
 def _can_be_shown_again(warning: Diagnostic, inputs: Mapping[str, str], files: Files) -> bool:
     """Not so one whose line is masked."""
     file = warning.span.file
-    return file.path in inputs and files.read(file.path).text == file.text
+    return file.path in inputs and files.read_again(file.path).text == file.text

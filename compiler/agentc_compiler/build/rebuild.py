@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from agentc_compiler.build.compilation import Compilation, compile_loaded, load_specs
 from agentc_compiler.build.memory import Entry
-from agentc_compiler.load.files import Files, digest
-from agentc_compiler.load.project import Project
+from agentc_compiler.project.files import Files, digest
+from agentc_compiler.project.layout import Project
 
 
 @dataclass(frozen=True)

@@ -2,29 +2,22 @@
 
 import os
 import shutil
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
 
 _STAGING = ".agentc-staging"
 
 
 @contextmanager
 def one_build_at_a_time(root: Path) -> Iterator[None]:
-    """Locks the project's folder itself, so no file is left behind, and a killed build releases it."""
-    if sys.platform == "win32":
+    """The lock is the operating system's, so a killed build releases it."""
+    with ExitStack() as stack:
+        with suppress(OSError, NotImplementedError):  # The project is read-only, or its drive has no locks.
+            stack.enter_context(FileLock(root / ".agentc" / "build.lock", fallback_to_soft=False))
         yield
-        return
-    import fcntl
-
-    descriptor = os.open(root, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # Some network file systems cannot lock a folder.
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def replace_file(file: Path, content: bytes) -> None:
@@ -55,24 +48,33 @@ class Staging:
         staged.parent.mkdir(parents=True, exist_ok=True)
         staged.write_text(text, "utf-8", newline="\n")
 
-    def install(self, path: str) -> None:
-        staged, target = self._folder / "new" / path, self._package / path
-        _forget_bytecode(target)
-        if target.parent.exists():
-            staged.replace(target)
-        else:
-            staged.parent.rename(target.parent)  # With its folder, since Python would import an empty one.
+    def install(self, paths: Sequence[str]) -> None:
+        """Files of one folder, in this order."""
+        folder = Path(paths[0]).parent
+        if (self._package / folder).exists():
+            for path in paths:
+                self.install_as(path, path)
+        else:  # With their folder, since Python would import an empty one.
+            (self._folder / "new" / folder).rename(self._package / folder)
 
-    def remove(self, path: str) -> None:
-        target = self._package / path
-        _forget_bytecode(target)
+    def install_as(self, prepared: str, path: str) -> None:
+        _forget_bytecode(self._package / path)
+        (self._folder / "new" / prepared).replace(self._package / path)
+
+    def remove(self, paths: Sequence[str]) -> None:
+        """Files of one folder, which goes with them unless it holds more."""
+        targets = [self._package / path for path in paths]
+        folder = targets[0].parent
+        for target in targets:
+            _forget_bytecode(target)
         with suppress(OSError):  # It is absent, or holds the user's files.
-            (target.parent / "__pycache__").rmdir()
-        if target.parent != self._package and list(target.parent.iterdir()) == [target]:
+            (folder / "__pycache__").rmdir()
+        if folder != self._package and set(folder.iterdir()) == set(targets):
             self._folder.mkdir(exist_ok=True)
-            target.parent.rename(self._folder / f"old-{target.parent.name}")
+            folder.rename(self._folder / f"old-{folder.name}")
         else:
-            target.unlink()
+            for target in targets:
+                target.unlink()
 
 
 def _forget_bytecode(source: Path) -> None:

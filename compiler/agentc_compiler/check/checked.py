@@ -1,56 +1,42 @@
 """What the check stage hands on: the spec, and what its names, types and templates turned out to be."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
-from agentc_compiler.ir.agent import Backend
+from agentc_compiler.check.scopes import BoundFunction, Scopes
+from agentc_compiler.diagnostics.source import Span
 from agentc_compiler.ir.capabilities import BuiltIn, PythonCapability
+from agentc_compiler.ir.evals import Eval
+from agentc_compiler.ir.implementation import Implementation
 from agentc_compiler.ir.python import PythonReference
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.tests import SpecTest
 from agentc_compiler.ir.types import JsonObject, Type, TypeTable
-from agentc_compiler.load.agent_spec import AgentSpec
-from agentc_compiler.load.capability_spec import BundleSpec
-from agentc_compiler.load.model_spec import ModelSpec
-from agentc_compiler.load.module_spec import SharedSpec
-from agentc_compiler.load.tool_spec import ToolOptions
-from agentc_compiler.source import Span
-
-if TYPE_CHECKING:
-    from agentc_compiler.check.scopes import Scopes
+from agentc_compiler.ir.workflow import Workflow
+from agentc_compiler.spec.agent import AgentSpec
+from agentc_compiler.spec.capability import BundleSpec
+from agentc_compiler.spec.model import ModelSpec
+from agentc_compiler.spec.module import SharedSpec
+from agentc_compiler.spec.tool import ToolOptions
+from agentc_compiler.types.definitions import ImportedSchema
 
 
 @dataclass(frozen=True)
-class ImportedSchema:
-    type: Type
-    shown: JsonObject
-    """For a language model: self-contained 2020-12, with every `$ref` of the form `#/$defs/Name`."""
-    exact: JsonObject | None
-    """For the run-time validator, or None where the type alone accepts exactly the same values."""
-
-
-@dataclass(frozen=True)
-class Typed:
+class ResolvedType:
     type: Type
     imported: ImportedSchema | None = None
     """Set if the author wrote it as JSON Schema."""
 
 
 @dataclass(frozen=True)
-class Bound:
-    reference: PythonReference
-    context: bool
-
-
-@dataclass(frozen=True)
 class ToolSource:
     """What a tool's implementation says of it."""
 
-    args: Typed
-    returns: Typed | None
-    implement: Callable[["Scopes"], Bound | Backend | None]
+    args: ResolvedType
+    returns: ResolvedType | None
+    implement: Callable[[Scopes], Implementation | None]
     """Checks its templates and expressions, once all types are known. Gives None after reporting a mistake."""
     description: str = ""
 
@@ -75,17 +61,25 @@ class ToolSignature:
 @dataclass(frozen=True)
 class CheckedTool:
     signature: ToolSignature
-    implementation: Bound | Backend
-    checks: list[Compiled | Bound]
+    implementation: Implementation
+    checks: list[Compiled | BoundFunction]
     approval: Compiled | bool
     when: Compiled | None
-    prepare: Bound | None
+    prepare: BoundFunction | None
 
 
 @dataclass(frozen=True)
 class CheckedModel:
     spec: ModelSpec
     when: Compiled | None
+    facts: JsonObject
+    """Those that the project states."""
+
+
+@dataclass(frozen=True)
+class CheckedEval:
+    eval: Eval
+    judges: dict[str, CheckedModel]
 
 
 @dataclass(frozen=True)
@@ -122,7 +116,7 @@ class Declarations:
     named: dict[str, Type]
     """The file's own entries of `types`."""
     classes: list[PythonReference]
-    deps: Typed
+    deps: ResolvedType
     tools: list[ToolSignature]
     tools_known: bool
     """False if a mistake hides some of the tools, imported ones included."""
@@ -167,12 +161,50 @@ class CheckedAgent(CheckedModule):
     spec: AgentSpec
     name: str
     models: list[CheckedModel]
-    input: Typed | None
-    output: Typed
+    input: ResolvedType | None
+    output: ResolvedType
     description: Compiled | None
     prompt: Compiled | None
     instructions: list[Compiled]
     system_prompt: list[Compiled]
     output_prompt: Compiled | None
-    output_checks: list[Compiled | Bound]
+    input_checks: list[Compiled | BoundFunction]
+    output_checks: list[Compiled | BoundFunction]
     tests: Sequence[SpecTest] = ()
+    labels: dict[str, Type] = field(default_factory=dict)
+    """The type of `expected`, by the eval's name."""
+    evals: Sequence[CheckedEval] = ()
+    reached: "Sequence[Reached]" = ()
+    """The agents that its handoffs lead to, at any remove. `output` is then the union of all their outputs."""
+    own_output: ResolvedType | None = None
+    """Where it has handoffs, what it gives itself."""
+    workflow: Workflow | None = None
+    local_agents: "Sequence[CheckedAgent]" = ()
+    """Those that a workflow's file defines."""
+    step_agents: "Sequence[CheckedAgent]" = ()
+    """Those that its steps run."""
+
+    @cached_property
+    def agents_in_steps(self) -> "list[CheckedAgent]":
+        """With those of the workflows among them, at any depth."""
+        found = (each for agent in self.step_agents for each in (agent, *agent.agents_in_steps))
+        return [*{each.module: each for each in found}.values()]
+
+    @property
+    def can_pause(self) -> bool:
+        if self.workflow:
+            return self.workflow.can_pause
+        return any(tool.approval or tool.implementation.can_pause for tool in self.all_tools)
+
+    @cached_property
+    def host_deps(self) -> frozenset[str]:
+        """The deps that have a say in where its requests go."""
+        of_steps = self.workflow.host_deps if self.workflow else frozenset()
+        return of_steps.union(*(tool.implementation.host_deps for tool in self.all_tools))
+
+
+@dataclass(frozen=True)
+class Reached:
+    agent: CheckedAgent
+    copies: dict[Type, Type]
+    """For each thing that its output can be, the same among the types of the first agent."""

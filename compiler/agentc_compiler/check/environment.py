@@ -4,10 +4,10 @@ import re
 
 from agentc_compiler.check import codes
 from agentc_compiler.diagnostics import Report
-from agentc_compiler.load.codes import INVALID_VALUE
-from agentc_compiler.load.module_spec import ModuleSpec
-from agentc_compiler.load.policy import Policy
-from agentc_compiler.nodes import Scalar
+from agentc_compiler.project.policy import Policy
+from agentc_compiler.spec.codes import INVALID_VALUE
+from agentc_compiler.spec.module import ModuleSpec
+from agentc_compiler.syntax.nodes import Scalar
 
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _SOUNDS_SECRET = re.compile(r"(^|_)(API_?KEY|TOKEN|SECRET(_\w*KEY)?|PASSWORD)$", re.IGNORECASE)

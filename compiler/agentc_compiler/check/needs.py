@@ -3,7 +3,6 @@
 from agentc_compiler.check import codes
 from agentc_compiler.check.checked import Declarations
 from agentc_compiler.check.signatures import Signatures
-from agentc_compiler.check.subtypes import Subtyping
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.types import (
     UNKNOWN,
@@ -14,8 +13,11 @@ from agentc_compiler.ir.types import (
     describe,
     reachable,
 )
-from agentc_compiler.load.capability_spec import BundleSpec, inline_bundles
-from agentc_compiler.load.module_spec import ModuleSpec, SharedSpec
+from agentc_compiler.spec.capability import BundleSpec, inline_bundles
+from agentc_compiler.spec.codes import MISPLACED_KEY
+from agentc_compiler.spec.module import ModuleSpec, SharedSpec
+from agentc_compiler.types.references import record_alike
+from agentc_compiler.types.subtypes import Subtyping
 
 
 def check_needs_can_be_met(spec: SharedSpec | BundleSpec, report: Report) -> None:
@@ -23,10 +25,10 @@ def check_needs_can_be_met(spec: SharedSpec | BundleSpec, report: Report) -> Non
         for key in ("default", "env"):
             if dep and getattr(dep, key):
                 message = "a shared file or bundle only says which deps it needs"
-                report.error(codes.MISPLACED_KEY, dep.key_span(key), message, f"give '{key}' in each agent")
+                report.error(MISPLACED_KEY, dep.key_span(key), message, f"give '{key}' in each agent")
         if dep and dep.fields is not None:
             message = "an agent could not name this object's type"
-            report.error(codes.MISPLACED_KEY, dep.key_span("fields"), message, "define it under 'types', by name")
+            report.error(MISPLACED_KEY, dep.key_span("fields"), message, "define it under 'types', by name")
 
 
 def check_needs(user: Declarations, report: Report, *, bundles_only: bool = False) -> None:
@@ -34,6 +36,8 @@ def check_needs(user: Declarations, report: Report, *, bundles_only: bool = Fals
     for shared, span in user.imports.files:
         if offered is not None and (shared.bundle_id or not bundles_only):
             for name, needed in (_deps(shared.declarations) or {}).items():
+                if name in offered:
+                    record_alike(report, offered[name], needed, user.table)
                 if problem := _unmet(needed, shared.declarations.table, offered.get(name), user.table):
                     report.error(codes.UNMET_NEED, span, f"{shared.path} {problem[0]}", problem[1])
 
@@ -45,6 +49,8 @@ def check_bundle_needs(spec: ModuleSpec, signatures: Signatures) -> None:
         if bundle.deps and offered is not None:
             needs = signatures.needs(bundle.deps)
             for key, _ in bundle.deps:
+                if key.text in offered:
+                    record_alike(signatures.report, needs[key.text], offered[key.text], table)
                 if problem := _unmet(needs[key.text], table, offered.get(key.text), table):
                     signatures.report.error(codes.UNMET_NEED, key.span, f"this bundle {problem[0]}", problem[1])
 

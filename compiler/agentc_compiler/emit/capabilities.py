@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from agentc_compiler.emit import functions
+from agentc_compiler.emit.rendering import render_macro
 from agentc_compiler.emit.tools import ToolWriter
 from agentc_compiler.emit.writer import ModuleWriter, call, items, value
 from agentc_compiler.ir.capabilities import BuiltIn, Bundle, Capability, ImportedBundle, ModelEntry, PythonCapability
-from agentc_compiler.literals import literal
-from agentc_compiler.names import class_name
-from agentc_compiler.rendering import render_macro
+from agentc_compiler.python.literals import literal
+from agentc_compiler.python.names import class_name
 
 SHARED_CAPABILITIES = "capabilities"
 
@@ -22,6 +22,10 @@ def models(module: ModuleWriter, name: str, entries: Sequence[ModelEntry]) -> st
             settings=value(entry.settings),
             base_url=value(entry.base_url),
             api_key_env=value(entry.api_key_env),
+            facts=value(entry.facts),
+            price=call(module.runtime("Price"), **{name: literal(rate) for name, rate in entry.price.items()})
+            if entry.price
+            else None,
         )
         for number, entry in enumerate(entries, 1)
     )

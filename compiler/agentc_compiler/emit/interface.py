@@ -3,9 +3,9 @@
 from agentc_compiler.emit.writer import ModuleWriter, call, value
 from agentc_compiler.ir.agent import Agent, Shape
 from agentc_compiler.ir.json_schema import json_schema
-from agentc_compiler.ir.placeholders import is_live
-from agentc_compiler.ir.types import Field, JsonObject, Named, holds_secret, union
-from agentc_compiler.literals import literal
+from agentc_compiler.ir.types import JsonObject, union
+from agentc_compiler.ir.withheld import why_withheld
+from agentc_compiler.python.literals import literal
 
 
 def interface(module: ModuleWriter, agent: Agent) -> str:
@@ -14,7 +14,7 @@ def interface(module: ModuleWriter, agent: Agent) -> str:
 
     steering = agent.host_deps
     fields = agent.deps_definition.fields
-    withheld = {field.name: reason for field in fields if (reason := _why_withheld(field, steering, agent))}
+    withheld = {name: reason for name, reason in why_withheld(agent).items() if reason}
     has_others = len(withheld) < len(fields) or (agent.deps_definition.extra == "allow" and "*" not in steering)
     return call(
         module.runtime("Interface"),
@@ -22,25 +22,15 @@ def interface(module: ModuleWriter, agent: Agent) -> str:
         deps=accepted("deps_schema", agent.deps) if has_others else None,
         withheld=value(withheld),
         input=accepted("input_schema", agent.input) if agent.input else None,
-        output=module.schema("result_schema", _output_schema(agent)) if agent.output.options else None,
+        output=module.schema("result_schema", _output_schema(agent)) if agent.run_output.options else None,
     )
-
-
-def _why_withheld(field: Field, steering: frozenset[str], agent: Agent) -> str | None:
-    if is_live(field, agent.types):
-        return "python"
-    if holds_secret(field.type, agent.types):
-        return "secret"
-    if field.env:
-        return "env"
-    return "host" if field.is_among(steering) else None
 
 
 def _output_schema(agent: Agent) -> JsonObject:
     """Of what `parse_output` reads."""
-    options = agent.output.options
+    options = agent.run_output.options
     if len(options) == 1:
-        return options[0].shape.exact or json_schema(Named("Output"), agent.types, as_written=True)
+        return options[0].shape.exact or json_schema(agent.run_output_type, agent.types, as_written=True)
     whole = json_schema(union(*(option.shape.type for option in options)), agent.types, as_written=True)
     members = whole.pop("anyOf")
     assert isinstance(members, list)

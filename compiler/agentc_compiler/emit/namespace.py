@@ -4,9 +4,8 @@ import sys
 from collections.abc import Iterable
 from itertools import groupby
 
-from agentc_compiler.names import class_name, free_name, legal_name
+from agentc_compiler.python.names import class_name, free_name, legal_name
 
-_LINE_LENGTH = 88
 # Without the modules that only some versions of Python have, so that all of them sort imports alike.
 _STANDARD_LIBRARY = sys.stdlib_module_names - frozenset(
     """aifc asynchat asyncore audioop cgi cgitb chunk crypt distutils imghdr imp lib2to3 mailcap
@@ -33,6 +32,10 @@ class Namespace:
             self._imported[module, name] = local
         return self._imported[module, name]
 
+    def reserve(self, names: Iterable[str]) -> None:
+        """For variables, which would hide an import inside their function."""
+        self._taken.update(names)
+
     def private(self, name: str) -> str:
         """A name with a leading underscore that nothing else in the module has."""
         chosen = free_name(f"_{legal_name(f'x_{name}', '')[2:] or 'name'}", self._taken)
@@ -53,12 +56,16 @@ class Namespace:
     def imports(self) -> str:
         """The import block, in isort's order."""
         needed = [(m, name, local) for (m, name), local in self._imported.items() if (m, name) != ("builtins", local)]
-        needed.sort(key=lambda entry: (_section(entry[0]), entry[0].lower(), name_rank(entry[1]), entry[1].lower()))
+        needed.sort(key=lambda entry: (_module_order(entry[0]), name_rank(entry[1]), entry[1].lower()))
         sections = []
         for _, entries in groupby(needed, key=lambda entry: _section(entry[0])):
             modules = groupby(entries, key=lambda entry: entry[0])
             sections.append("\n".join(line for module, names in modules for line in _statements(module, names)))
         return "\n\n".join(sections)
+
+
+def _module_order(module: str) -> tuple[int, bool, str]:
+    return _section(module), module == ".", module.lower()
 
 
 def _section(module: str) -> int:
@@ -67,7 +74,7 @@ def _section(module: str) -> int:
         return 0
     if root in _STANDARD_LIBRARY:
         return 1
-    if root.startswith(("agentc_runtime", "pydantic", "typing_extensions")):
+    if root in ("agentc_runtime", "pydantic", "typing_extensions"):
         return 2
     return 3 if root else 4
 
@@ -82,11 +89,4 @@ def _statements(module: str, entries: Iterable[tuple[str, str, str]]) -> list[st
     groups: dict[str, list[str]] = {}
     for _, name, local in entries:
         groups.setdefault("" if name == local else name, []).append(name if name == local else f"{name} as {local}")
-    return [_statement(module, names) for names in groups.values()]
-
-
-def _statement(module: str, names: list[str]) -> str:
-    line = f"from {module} import {', '.join(names)}"
-    if len(line) <= _LINE_LENGTH:
-        return line
-    return f"from {module} import (\n{''.join(f'    {name},{chr(10)}' for name in names)})"
+    return [f"from {module} import {', '.join(names)}" for names in groups.values()]

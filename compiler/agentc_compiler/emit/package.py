@@ -1,14 +1,13 @@
 """The generated package as a whole."""
 
-from collections.abc import Sequence
-
-from agentc_compiler.emit.emitted import EmittedModule
+from agentc_compiler.emit.emitted import PACKAGE_FILE
 from agentc_compiler.emit.header import header
-from agentc_compiler.rendering import render
+from agentc_compiler.emit.rendering import render
 
-PACKAGE_FILE = "__init__.py"
+RUFF_FILE = "ruff.toml"
 
 
-def package_files(modules: Sequence[EmittedModule]) -> dict[str, str]:
-    files = {module.path: module.text for module in modules}
-    return {PACKAGE_FILE: header(PACKAGE_FILE) + render("package.py.jinja"), **files}
+def package_files() -> dict[str, str]:
+    """Those beside the modules."""
+    templates = {PACKAGE_FILE: "package.py.jinja", RUFF_FILE: "ruff.toml.jinja"}
+    return {path: header(path) + render(template) for path, template in templates.items()}

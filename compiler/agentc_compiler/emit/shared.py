@@ -5,11 +5,11 @@ from pathlib import PurePosixPath
 from agentc_compiler.emit.capabilities import SHARED_CAPABILITIES, CapabilityWriter
 from agentc_compiler.emit.emitted import EmittedModule
 from agentc_compiler.emit.functions import FUNCTIONS
+from agentc_compiler.emit.rendering import render_macro
 from agentc_compiler.emit.tools import SHARED_TOOLS, ToolWriter
 from agentc_compiler.emit.writer import ModuleWriter
 from agentc_compiler.ir.agent import Module
-from agentc_compiler.literals import bracketed
-from agentc_compiler.rendering import render_macro
+from agentc_compiler.python.literals import bracketed
 
 
 def emit_shared(shared: Module) -> EmittedModule:

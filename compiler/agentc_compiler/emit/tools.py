@@ -1,22 +1,17 @@
 """An agent's tools, and the record of their calls."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from agentc_compiler.emit import functions
-from agentc_compiler.emit.http import http_runner
-from agentc_compiler.emit.mcp import mcp_runner
-from agentc_compiler.emit.openapi import operation_runner
-from agentc_compiler.emit.sub_agent import sub_agent_runner
+from agentc_compiler.emit.backend import Backend
+from agentc_compiler.emit.handoffs import transfer_runner
+from agentc_compiler.emit.rendering import render_macro
 from agentc_compiler.emit.writer import ModuleWriter, call, value
-from agentc_compiler.ir.agent import External, Function, Module, Shape, Tool
+from agentc_compiler.ir.agent import Module, Shape, Tool
 from agentc_compiler.ir.fingerprint import fingerprint
-from agentc_compiler.ir.http import HttpCall
-from agentc_compiler.ir.mcp import McpCall
-from agentc_compiler.ir.openapi import OperationCall
-from agentc_compiler.ir.sub_agent import SubAgent
+from agentc_compiler.ir.handoffs import Transfer
 from agentc_compiler.ir.types import JSON
-from agentc_compiler.literals import literal
-from agentc_compiler.rendering import render_macro
+from agentc_compiler.python.literals import literal
 
 SHARED_TOOLS = "tools"
 
@@ -25,7 +20,8 @@ class ToolWriter:
     def __init__(self, module: ModuleWriter, owner: Module) -> None:
         self._module = module
         self._owner = owner
-        self._codecs: dict[str, tuple[str, str | None]] = {}
+        self._args_codecs: dict[str, str] = {}
+        self._result_codecs: dict[str, str | None] = {}
 
     def own(self) -> list[str]:
         """Those outside bundles."""
@@ -44,14 +40,14 @@ class ToolWriter:
         module, name = self._module, tool.python_name
         args = module.codec(f"{name}_args", tool.args, module.schema(f"{name}_schema", tool.schema))
         returns = module.codec(f"{name}_result", tool.returns) if tool.returns else None
-        self._codecs[tool.name] = args, returns
+        self._args_codecs[tool.name], self._result_codecs[tool.name] = args, returns
         return call(
             module.runtime("Tool"),
             name=value(tool.name),
             description=value(tool.description),
             args=args,
             returns=returns,
-            run=self._runner(tool, args),
+            run=_runner(module, tool, args),
             checks=functions.checks(module, f"check_{name}", tool.checks, "args", tool.args.type),
             approval=self._approval(tool),
             when=functions.condition(module, f"{name}_is_offered", tool.when),
@@ -64,24 +60,6 @@ class ToolWriter:
             timeout=value(tool.timeout),
             sequential=value(tool.sequential),
         )
-
-    def _runner(self, tool: Tool, args_codec: str) -> str:
-        module = self._module
-        match tool.implementation:
-            case Function() as function:
-                load = functions.loader(module, tool.python_name, function)
-                options = {"context": value(function.context), "renamed": value(tool.renamed)}
-                return call(module.runtime("PythonFunction"), load, **options)
-            case HttpCall() as request:
-                return http_runner(module, tool, request)
-            case OperationCall() as operation:
-                return operation_runner(module, tool, operation)
-            case McpCall() as remote:
-                return mcp_runner(module, remote)
-            case SubAgent() as sub_agent:
-                return sub_agent_runner(module, tool, sub_agent, args_codec)
-            case External():
-                return call(module.runtime("External"))
 
     def _prepare(self, tool: Tool) -> str | None:
         if tool.prepare is None:
@@ -97,26 +75,52 @@ class ToolWriter:
         return functions.compiled_function(self._module, name, tool.approval, "bool", args)
 
     def write_calls(self) -> None:
-        """Defines what `calls` is, if an expression uses it."""
+        """Defines what `calls` and `denied` are, if an expression uses them."""
+        for name, member in (("calls", self._finished), ("denied", self._denied)):
+            if name in self._module.names_used:
+                self._write_lists(name, {tool.python_name: member(tool) for tool in self._owner.all_tools})
+
+    def _finished(self, tool: Tool) -> tuple[str, str]:
+        module, args, shape = self._module, self.args_codec(tool), tool.returns or Shape(JSON)
+        returns = self.result_codec(tool)
+        hints = (module.annotation_among(module.tool_names, type_) for type_ in (tool.args.type, shape.type))
+        source = call(module.runtime("finished_calls"), "ctx", f'"{tool.name}"', args, returns)
+        return f"{module.runtime('Call')}[{', '.join(hints)}]", source
+
+    def _denied(self, tool: Tool) -> tuple[str, str]:
         module = self._module
-        if not module.uses_calls:
-            return
-        fields, values = [], {}
-        names = {tool.python_name for tool in self._owner.all_tools}
-        for tool in self._owner.all_tools:
-            args, returns = self._codecs.get(tool.name) or (module.codec(f"{tool.python_name}_args", tool.args), None)
-            shape = tool.returns or Shape(JSON)
-            returns = returns or module.codec(f"{tool.python_name}_result", shape)
-            hints = (module.annotation_among(names, type_) for type_ in (tool.args.type, shape.type))
-            record = f"{module.runtime('Call')}[{', '.join(hints)}]"
-            fields.append((tool.python_name, f"{module.namespace.use('builtins', 'list')}[{record}]"))
-            values[tool.python_name] = call(module.runtime("finished_calls"), "ctx", f'"{tool.name}"', args, returns)
+        source = call(module.runtime("denied_calls"), "ctx", f'"{tool.name}"', self.args_codec(tool))
+        return f"{module.runtime('Denial')}[{module.annotation_among(module.tool_names, tool.args.type)}]", source
+
+    def args_codec(self, tool: Tool) -> str:
+        if tool.name not in self._args_codecs:  # It is an imported one.
+            self._args_codecs[tool.name] = self._module.codec(f"{tool.python_name}_args", tool.args)
+        return self._args_codecs[tool.name]
+
+    def result_codec(self, tool: Tool) -> str:
+        known = self._result_codecs.get(tool.name)
+        codec = known or self._module.codec(f"{tool.python_name}_result", tool.returns or Shape(JSON))
+        self._result_codecs[tool.name] = codec
+        return codec
+
+    def _write_lists(self, name: str, lists: Mapping[str, tuple[str, str]]) -> None:
+        """`lists` has, for each tool, the type of an item and the source of the list."""
+        module, class_name = self._module, f"_{name.title()}"
         block = render_macro(
             functions.FUNCTIONS,
             "calls",
+            name=f"_{name}",
+            class_name=class_name,
             decorator=module.namespace.use("dataclasses", "dataclass"),
             context=functions.context_parameter(module),
-            fields=fields,
-            construction=call("_Calls", **values),
+            fields=[(tool, f"{module.namespace.use('builtins', 'list')}[{item}]") for tool, (item, _) in lists.items()],
+            construction=call(class_name, **{tool: source for tool, (_, source) in lists.items()}),
         )
         module.blocks.append(block)
+
+
+def _runner(module: ModuleWriter, tool: Tool, args_codec: str) -> str:
+    if isinstance(tool.implementation, Transfer):  # No kind of tool: `handoffs` makes these.
+        return transfer_runner(module, tool, tool.implementation)
+    assert isinstance(tool.implementation, Backend)
+    return tool.implementation.runner(module, tool, args_codec)

@@ -1,20 +1,22 @@
 """Collects the functions and constants of one generated module."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Mapping
 
-from agentc_compiler.emit.emitted import EmittedModule
+from agentc_compiler.emit.emitted import PACKAGE_FILE, SCHEMAS, SCHEMAS_FILE, EmittedModule
 from agentc_compiler.emit.header import header
 from agentc_compiler.emit.models import Hints, annotation, emit_models, stand_in_aliases, validating_annotation
 from agentc_compiler.emit.namespace import Namespace, name_rank
-from agentc_compiler.ir.agent import Function, Module, Shape
+from agentc_compiler.emit.rendering import render
+from agentc_compiler.emit.schemas import Schemas
+from agentc_compiler.ir.agent import Module, Shape
 from agentc_compiler.ir.capabilities import PythonCapability
-from agentc_compiler.ir.mcp import Server
+from agentc_compiler.ir.python import Function
 from agentc_compiler.ir.types import JsonObject, Named, ObjectDefinition, Type
-from agentc_compiler.literals import bracketed, docstring, literal
-from agentc_compiler.rendering import render
+from agentc_compiler.python.literals import bracketed, docstring, literal
 
-_FIXED_NAMES = ("_Calls", "_calls", "agent", "capabilities", "filters", "tools")
+_FIXED_NAMES = (SCHEMAS, "_Calls", "_Denied", "_calls", "_denied", "agent", "capabilities", "filters", "tools")
 
 
 class ModuleWriter:
@@ -27,11 +29,15 @@ class ModuleWriter:
         self.blocks: list[str] = []
         self.loaders: dict[str, Function] = {}
         """The user's functions, by the name of the generated function that imports each."""
-        self.servers: dict[Server, str] = {}
-        """The function that gives each MCP server."""
+        self.shared_functions: dict[object, str] = {}
+        """Functions that several tools use, by what each gives."""
         self.makers: dict[str, PythonCapability] = {}
-        self.uses_calls = False
-        self._schemas: dict[str, str] = {}
+        self.names_used: Counter[str] = Counter()
+        """For each name of the templates' scope, how many functions read it."""
+        self.tool_names = {tool.python_name: tool.name for tool in source.all_tools}
+        self.input_codec = ""
+        self._schemas = Schemas()
+        self._last_constant = -1
         self._stand_ins_written: set[str] = set()
 
     def models(self, without: str | None = None) -> str:
@@ -45,18 +51,20 @@ class ModuleWriter:
         return source
 
     def finish(self, description: str, models: str, *exports: str) -> EmittedModule:
-        path = f"{self._source.module}/__init__.py"
         stand_ins = stand_in_aliases(self.namespace, without=self._stand_ins_written)
-        text = render(
+        logic = render(
             "module.py.jinja",
             docstring=docstring(description),
             imports=self.namespace.imports(),
             exports=literal(sorted([*self.table, *exports], key=_export_order)),
             blocks=[block for block in [models, *stand_ins, *self.blocks] if block],
         )
-        return EmittedModule(
-            self._source, path, header(path, self._source.span.file.path) + text, self.loaders, self.makers
-        )
+        texts = {PACKAGE_FILE: logic}
+        if constants := self._schemas.constants():
+            texts[SCHEMAS_FILE] = render("schemas.py.jinja", constants=constants)
+        paths = {f"{self._source.module}/{name}": text for name, text in texts.items()}
+        files = {path: header(path, self._source.span.file.path) + text for path, text in paths.items()}
+        return EmittedModule(self._source, files, self.loaders, self.makers)
 
     def runtime(self, name: str) -> str:
         return f"{self.namespace.use('agentc_runtime', 'compiled', 'rt')}.{name}"
@@ -74,15 +82,17 @@ class ModuleWriter:
 
     def constant(self, name: str, source: str, annotation: str | None = None) -> str:
         chosen = self.private_name(name.upper())
-        self.blocks.append(f"{chosen}{f': {annotation}' if annotation else ''} = {source}")
+        statement = f"{chosen}{f': {annotation}' if annotation else ''} = {source}"
+        if self._last_constant == len(self.blocks):  # Constants that follow each other stand together.
+            statement = f"{self.blocks.pop()}\n{statement}"
+        self.blocks.append(statement)
+        self._last_constant = len(self.blocks)
         return chosen
 
     def schema(self, name: str, schema: JsonObject) -> str:
-        """A constant, which is shared if an earlier one has the same value."""
-        source = literal(schema)
-        if source not in self._schemas:
-            self._schemas[source] = self.constant(name, source, "dict[str, object]")
-        return self._schemas[source]
+        """A constant in the file of schemas."""
+        self.namespace.adopt(".", SCHEMAS)
+        return f"{SCHEMAS}.{self._schemas.add(name, schema)}"
 
     def codec(self, name: str, shape: Shape, schema: str | None = None) -> str:
         """A constant that validates values of this shape."""

@@ -3,16 +3,27 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from agentc_compiler.diagnostics.source import Span
 from agentc_compiler.ir.capabilities import Bundle, Capability, ModelEntry, all_capabilities
-from agentc_compiler.ir.http import Address, HttpCall
-from agentc_compiler.ir.mcp import McpCall
-from agentc_compiler.ir.openapi import OperationCall
-from agentc_compiler.ir.python import PythonReference
-from agentc_compiler.ir.sub_agent import SubAgent
+from agentc_compiler.ir.evals import Eval
+from agentc_compiler.ir.implementation import Callee, Implementation
+from agentc_compiler.ir.python import Function, PythonReference
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.tests import SpecTest
-from agentc_compiler.ir.types import JSON, JsonObject, ObjectDefinition, Type, TypeTable, holds_secret
-from agentc_compiler.source import Span
+from agentc_compiler.ir.types import (
+    JSON,
+    Choice,
+    JsonObject,
+    Named,
+    ObjectDefinition,
+    Type,
+    TypeTable,
+    alternatives,
+    holds_secret,
+)
+from agentc_compiler.ir.workflow import Workflow
+
+_TEXTS = ("string", "url", "email", "uuid", "date", "datetime")
 
 
 @dataclass(frozen=True)
@@ -27,30 +38,11 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Function:
-    """The user's function, and how it is called."""
-
-    reference: PythonReference
-    context: bool
-    parameters: tuple[tuple[str, Type], ...]
-    by_keyword: bool
-    returns: Type | None
-    """None if anything will do."""
-
-
-@dataclass(frozen=True)
 class Assertion:
     code: Compiled
 
 
-@dataclass(frozen=True)
-class External:
-    """The application supplies the result."""
-
-
 Check: TypeAlias = Assertion | Function
-Backend: TypeAlias = HttpCall | OperationCall | McpCall | SubAgent | External
-"""An implementation that is not the user's Python."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +53,7 @@ class Tool:
     args: Shape
     schema: JsonObject
     returns: Shape | None
-    implementation: Function | Backend
-    renamed: dict[str, str]
-    """The function's keyword for each field of the arguments that has another name."""
+    implementation: Implementation
     checks: tuple[Check, ...]
     retries: int | None
     timeout: float | None
@@ -78,20 +68,7 @@ class Tool:
 
     @property
     def can_pause(self) -> bool:
-        return bool(self.approval) or waits(self.implementation)
-
-
-def waits(implementation: object) -> bool:
-    """Whether it can pause a run even without `approval`."""
-    return isinstance(implementation, External) or (isinstance(implementation, SubAgent) and implementation.can_pause)
-
-
-def host_deps(implementation: object) -> frozenset[str]:
-    """The deps that have a say in where its requests go, or in what a command is given."""
-    if isinstance(implementation, SubAgent | McpCall):
-        return implementation.host_deps
-    address = getattr(implementation, "address", None)
-    return address.host_deps if isinstance(address, Address) else frozenset()
+        return bool(self.approval) or self.implementation.can_pause
 
 
 @dataclass(frozen=True)
@@ -113,6 +90,29 @@ class Output:
     mode: str
     prompt: Compiled | None
     checks: tuple[Check, ...]
+    or_text: bool = False
+    """Whether plain text is an answer too, as for `string or Ticket`."""
+
+
+@dataclass(frozen=True)
+class Reached:
+    """An agent that can take over."""
+
+    name: str
+    module: str
+    options: tuple[OutputOption, ...]
+    """Those of its output, with the first agent's copies of their types. Empty for text."""
+    tools: tuple[tuple[str, str], ...]
+    """Each one's name, and its name in Python."""
+
+
+@dataclass(frozen=True)
+class Handoffs:
+    reached: tuple[Reached, ...]
+    output_type: Type
+    """The union of the outputs of all agents, the first too."""
+    output: Output | None
+    """None where the first agent's own covers the others'."""
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,7 @@ class Module:
     @property
     def host_deps(self) -> frozenset[str]:
         """Those of all its tools."""
-        return frozenset().union(*(host_deps(tool.implementation) for tool in self.all_tools))
+        return frozenset().union(*(tool.implementation.host_deps for tool in self.all_tools))
 
 
 @dataclass(frozen=True)
@@ -180,6 +180,7 @@ class Agent(Module):
     model_settings: JsonObject
     deps: Shape
     input: Shape | None
+    input_checks: tuple[Check, ...]
     prompt: Compiled | None
     instructions: tuple[Compiled, ...]
     system_prompt: tuple[Compiled, ...]
@@ -192,6 +193,33 @@ class Agent(Module):
     tool_timeout: float | None
     tests: tuple[SpecTest, ...] = field(compare=False)
     """They are run from here, and so never reach the generated code."""
+    handoffs: Handoffs | None = None
+    workflow: Workflow | None = None
+    """Set if it has steps. Then it has no models or instructions of its own."""
+    local_agents: "tuple[Agent, ...]" = field(default=(), compare=False)
+    """Those that a workflow's file defines. Each is a module of its own."""
+    step_outputs: dict[str, tuple[OutputOption, ...]] = field(default_factory=dict, compare=False)
+    """How each agent that a test's script speaks for gives its output."""
+    evals: tuple[Eval, ...] = field(default=(), compare=False)
+
+    @property
+    def host_deps(self) -> frozenset[str]:
+        return super().host_deps | (self.workflow.host_deps if self.workflow else frozenset())
+
+    @property
+    def callees(self) -> list[tuple[Callee, Span]]:
+        """The agents that its tools and its steps run, each with the place that says so."""
+        found = [(tool.implementation.callee, tool.span) for tool in self.all_tools if tool.implementation.callee]
+        return found + [(run.callee, step.span) for step, run in (self.workflow.agent_steps if self.workflow else ())]
+
+    @property
+    def run_output(self) -> Output:
+        """What a run can end with, whichever agent holds the conversation by then."""
+        return (self.handoffs and self.handoffs.output) or self.output
+
+    @property
+    def run_output_type(self) -> Type:
+        return self.handoffs.output_type if self.handoffs else Named("Output")
 
     @property
     def has_tools(self) -> bool:
@@ -199,9 +227,24 @@ class Agent(Module):
         return bool(self.all_tools) or any(bundle.defer_loading for bundle in self.bundles)
 
     @property
+    def input_is_text(self) -> bool:
+        """Whether it has an input that can be given as plain text, like a prompt."""
+        return any(
+            isinstance(option.values[0], str) if isinstance(option, Choice) else getattr(option, "kind", None) in _TEXTS
+            for option in (alternatives(self.input.type, self.types) if self.input else ())
+        )
+
+    @property
+    def takes_follow_ups(self) -> bool:
+        """Whether it has an input that text cannot be taken for."""
+        if self.workflow:
+            return False
+        return bool(self.input and not self.input_is_text and JSON not in alternatives(self.input.type, self.types))
+
+    @property
     def needs_deps(self) -> bool:
         return any(field.required for field in self.deps_definition.fields)
 
     @property
     def can_pause(self) -> bool:
-        return any(tool.can_pause for tool in self.all_tools)
+        return self.workflow.can_pause if self.workflow else any(tool.can_pause for tool in self.all_tools)

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from agentc_compiler.diagnostics.source import Span
 from agentc_compiler.ir.python import PythonReference
 from agentc_compiler.ir.templates import Compiled
 from agentc_compiler.ir.types import JsonObject
-from agentc_compiler.source import Span
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class ModelEntry:
     base_url: str | None
     api_key_env: str | None
     when: Compiled | None
+    price: dict[str, float] | None = None
+    facts: JsonObject = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

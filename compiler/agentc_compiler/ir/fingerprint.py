@@ -4,16 +4,11 @@ Stored pauses hold it, so it rests on what the author wrote and never on generat
 """
 
 import json
-from dataclasses import fields, is_dataclass
 from hashlib import sha256
 
 from pydantic import JsonValue
 
-from agentc_compiler.ir.agent import Function, Tool
-from agentc_compiler.ir.http import Address
-from agentc_compiler.ir.openapi import Parameter
-from agentc_compiler.ir.sub_agent import SubAgent
-from agentc_compiler.ir.templates import Compiled
+from agentc_compiler.ir.agent import Tool
 
 _NOTES = ("description", "examples", "title")
 _NAMED_SCHEMAS = ("properties", "$defs")
@@ -21,7 +16,7 @@ _NAMED_SCHEMAS = ("properties", "$defs")
 
 def fingerprint(tool: Tool) -> str:
     """Covers the parameters and the implementation. Wording, checks, approval and the order of keys may change."""
-    text = json.dumps([unordered(_without_notes(tool.schema)), _written(tool.implementation)], sort_keys=True)
+    text = json.dumps([unordered(_without_notes(tool.schema)), tool.implementation.identity], sort_keys=True)
     return sha256(text.encode()).hexdigest()[:16]
 
 
@@ -35,28 +30,6 @@ def unordered(schema: JsonValue) -> JsonValue:
         key: sorted(value, key=str) if key == "required" and isinstance(value, list) else unordered(value)
         for key, value in schema.items()
     }
-
-
-def _written(part: object) -> object:
-    match part:
-        case Compiled(source=source) | Address(source=source):
-            return source
-        case Function(reference=reference):
-            return str(reference)
-        case SubAgent(name=name, deps=deps):
-            return [name, _written(deps)]
-        case dict():
-            return {name: _written(item) for name, item in part.items()}
-        case tuple([(str(), Compiled()), *_]):
-            return _written(dict(part))
-        case tuple([Parameter(), *_]):
-            return {parameter.argument: _written(parameter) for parameter in part}
-        case list() | tuple():
-            return [_written(item) for item in part]
-    if is_dataclass(part):
-        # Empty fields are left out, so that a new option changes no fingerprint until it is used.
-        return {f.name: _written(value) for f in fields(part) if f.compare and (value := getattr(part, f.name))}
-    return part if isinstance(part, str | int | float | None) else None
 
 
 def _without_notes(schema: JsonValue, *, has_names: bool = False) -> JsonValue:

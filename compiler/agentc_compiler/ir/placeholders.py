@@ -39,7 +39,12 @@ _MOST_VALUES = 10_000
 
 def placeholder(field: Field, owner: str, table: TypeTable) -> JsonValue:
     """`owner` is what templates call the field's object. The value may still break a `pattern`."""
-    return _Maker(table).field(field, owner)
+    return _PlaceholderFactory(table).field(field, owner)
+
+
+def whole_placeholder(type_: Type, name: str, table: TypeTable) -> JsonValue:
+    """For a value that is no field. `name` is what templates call it."""
+    return _PlaceholderFactory(table).value(type_, name)
 
 
 def is_live(field: Field, table: TypeTable) -> bool:
@@ -47,16 +52,16 @@ def is_live(field: Field, table: TypeTable) -> bool:
     return any(isinstance(part, PythonClass) for part in reachable([field.type], table))
 
 
-class _Maker:
+class _PlaceholderFactory:
     def __init__(self, table: TypeTable) -> None:
         self._table = table
         self._open: list[Type] = []
         self._count = 0
 
     def field(self, field: Field, owner: str) -> JsonValue:
-        return field.examples[0] if field.examples else self._value(field.type, f"{owner}.{field.name}")
+        return field.examples[0] if field.examples else self.value(field.type, f"{owner}.{field.name}")
 
-    def _value(self, type_: Type, path: str) -> JsonValue:
+    def value(self, type_: Type, path: str) -> JsonValue:
         self._count += 1
         match type_ if self._count <= _MOST_VALUES else None:
             case Primitive("string" | "json", limits):
@@ -70,11 +75,11 @@ class _Maker:
             case ListOf(item, limits):
                 length = limits.min_length or int(limits.max_length != 0 and not self._recurs(item))
                 indexes = range(min(length, _MOST_VALUES - self._count))
-                return [self._value(item, f"{path}[{index}]") for index in indexes]
+                return [self.value(item, f"{path}[{index}]") for index in indexes]
             case MapOf(value):
-                return {} if self._recurs(value) else {"<key>": self._value(value, f"{path}.<key>")}
+                return {} if self._recurs(value) else {"<key>": self.value(value, f"{path}.<key>")}
             case Union(members):
-                return self._value(min(members, key=lambda member: (self._recurs(member), member == NULL)), path)
+                return self.value(min(members, key=lambda member: (self._recurs(member), member == NULL)), path)
             case Named() as named if named not in self._open:
                 return self._named(named, path)
         return None
@@ -86,7 +91,7 @@ class _Maker:
         self._open.append(named)
         try:
             if isinstance(definition, AliasDefinition):
-                return self._value(definition.type, path)
+                return self.value(definition.type, path)
             return {field.name: self.field(field, path) for field in definition.fields if field.required}
         finally:
             self._open.pop()

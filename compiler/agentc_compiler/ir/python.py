@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from agentc_compiler.source import Span
+from agentc_compiler.diagnostics.source import Span
+from agentc_compiler.ir.types import Type
 
 
 @dataclass(frozen=True)
@@ -14,3 +15,15 @@ class PythonReference:
     def __str__(self) -> str:
         """As a spec writes it."""
         return f"{self.module}:{self.name}"
+
+
+@dataclass(frozen=True)
+class Function:
+    """The user's function, and how it is called."""
+
+    reference: PythonReference
+    context: bool
+    parameters: tuple[tuple[str, Type], ...]
+    by_keyword: bool
+    returns: Type | None
+    """None if anything will do."""

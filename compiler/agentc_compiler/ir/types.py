@@ -1,10 +1,12 @@
 """The types of the spec language, whether written in words or as JSON Schema."""
 
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from pydantic import JsonValue
+
+from agentc_compiler.diagnostics.source import Span
 
 JsonObject: TypeAlias = dict[str, JsonValue]
 Kind = Literal[
@@ -136,6 +138,8 @@ class Field:
     examples: tuple[JsonValue, ...] = ()
     env: str | None = None
     """The variable that supplies a dep which the caller leaves out. It comes before the default."""
+    span: Span | None = field(default=None, compare=False, repr=False)
+    """Where the author named it."""
 
     def is_among(self, deps_read: Set[str]) -> bool:
         """For a dep, and names as `Compiled.deps_read` gives them."""
@@ -152,6 +156,14 @@ class ObjectDefinition:
     spec_name: str | None = None
     """Its name under `types`, if it has one."""
     examples: tuple[JsonValue, ...] = ()
+    from_schema: bool = False
+    span: Span | None = field(default=None, compare=False, repr=False)
+    """Where the author named it."""
+
+
+@dataclass(frozen=True)
+class Citation(ObjectDefinition):
+    """The built-in type, whose quote is looked up in the agent's documents."""
 
 
 @dataclass(frozen=True)
@@ -163,6 +175,7 @@ class AliasDefinition:
     description: str | None = None
     spec_name: str | None = None
     examples: tuple[JsonValue, ...] = ()
+    span: Span | None = field(default=None, compare=False, repr=False)
 
 
 Definition: TypeAlias = ObjectDefinition | AliasDefinition
@@ -194,6 +207,14 @@ def alternatives(type_: Type, table: TypeTable) -> tuple[Type, ...]:
         else:
             found[current] = None
     return tuple(found)
+
+
+def sole_object(type_: Type, table: TypeTable) -> ObjectDefinition | None:
+    """The object that every value of this type is, if there is one."""
+    match alternatives(type_, table):
+        case [Named(name)] if isinstance(definition := table[name], ObjectDefinition):
+            return definition
+    return None
 
 
 def tagged_members(output: Type, table: TypeTable) -> tuple[Named, ...]:
@@ -246,6 +267,12 @@ def describe(type_: Type, table: TypeTable) -> str:
             return f"{module}:{name}"
         case Unknown():
             return "an unknown type"
+
+
+def citations_in(type_: Type, table: TypeTable) -> list[str]:
+    """The Python names of those that it holds, at any depth."""
+    names = (each.name for each in reachable([type_], table) if isinstance(each, Named))
+    return sorted(name for name in names if isinstance(table[name], Citation))
 
 
 def holds_secret(type_: Type, table: TypeTable) -> bool:

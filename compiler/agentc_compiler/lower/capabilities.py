@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from agentc_compiler.check.checked import CheckedBundle, CheckedCapability, CheckedModel, CheckedShared
 from agentc_compiler.ir.capabilities import Bundle, Capability, ImportedBundle, ModelEntry
 from agentc_compiler.ir.types import JsonObject
-from agentc_compiler.load.model_spec import SettingsSpec
+from agentc_compiler.spec.model import SettingsSpec
 
 
 def lower_capabilities(capabilities: Iterable[CheckedCapability]) -> tuple[Capability, ...]:
@@ -39,6 +39,8 @@ def lower_model(model: CheckedModel) -> ModelEntry:
         base_url=spec.base_url.text if spec.base_url else None,
         api_key_env=spec.api_key_env.text if spec.api_key_env else None,
         when=model.when,
+        price=spec.price.given() if spec.price else None,
+        facts=model.facts,
     )
 
 

@@ -1,24 +1,26 @@
 """What agents and shared files have in common: types, imports and tools."""
 
 import json
+from collections.abc import Iterable
 
-from agentc_compiler.check.checked import Bound, CheckedModule, CheckedTool
+from agentc_compiler.check.checked import CheckedModule, CheckedTool
+from agentc_compiler.check.scopes import BoundFunction
 from agentc_compiler.ir import agent as ir
+from agentc_compiler.ir.python import Function
 from agentc_compiler.ir.templates import Compiled
-from agentc_compiler.ir.types import NULL, Named, ObjectDefinition, PythonClass, Type, TypeTable, reachable, union
-from agentc_compiler.load.module_spec import ModuleSpec
+from agentc_compiler.ir.types import NULL, Named, PythonClass, Type, TypeTable, reachable, union
 from agentc_compiler.lower.capabilities import lower_capabilities
 from agentc_compiler.lower.schemas import shape, shown_schema
-from agentc_compiler.names import python_names
+from agentc_compiler.spec.module import ModuleSpec
 
 
-def lower_module(checked: CheckedModule, spec: ModuleSpec) -> ir.Module:
+def lower_module(checked: CheckedModule, spec: ModuleSpec, of_steps: Iterable[Type] = ()) -> ir.Module:
     table = checked.declarations.table
     files = [shared for shared, _ in checked.declarations.imports.files]
     imported = {name for shared in files for name in shared.definitions}
     tools = [tool for module in [*files, checked] for tool in module.declarations.tools]
     edges = [typed.type for tool in tools for typed in (tool.source.args, tool.source.returns) if typed]
-    used = reachable([*edges, *map(Named, table.keys() - imported)], table)
+    used = reachable([*edges, *of_steps, *map(Named, table.keys() - imported)], table)
     return ir.Module(
         module=checked.module,
         span=spec.span().file.span(),
@@ -44,22 +46,6 @@ def _tools(checked: CheckedModule) -> tuple[ir.Tool, ...]:
 
 def _tool(tool: CheckedTool, table: TypeTable) -> ir.Tool:
     signature, source, options = tool.signature, tool.signature.source, tool.signature.options
-    assert isinstance(source.args.type, Named)
-    args = table[source.args.type.name]
-    assert isinstance(args, ObjectDefinition)
-    # A name such as `schema` is taken on a model, but free as a keyword.
-    keywords = python_names(field.name for field in args.fields)
-    implementation: ir.Function | ir.Backend
-    if isinstance(tool.implementation, Bound):
-        implementation = ir.Function(
-            tool.implementation.reference,
-            tool.implementation.context,
-            parameters=tuple((keywords[field.name], field.type) for field in args.fields),
-            by_keyword=True,
-            returns=source.returns.type if source.returns else None,
-        )
-    else:
-        implementation = tool.implementation
     return ir.Tool(
         name=signature.name,
         python_name=signature.python_name,
@@ -67,8 +53,7 @@ def _tool(tool: CheckedTool, table: TypeTable) -> ir.Tool:
         args=shape(source.args, "forbid"),
         schema=shown_schema(source.args, table, closed=True),
         returns=shape(source.returns) if source.returns else None,
-        implementation=implementation,
-        renamed={f.python_name: keywords[f.name] for f in args.fields if f.python_name != keywords[f.name]},
+        implementation=tool.implementation,
         checks=lower_checks(tool.checks, "args", source.args.type),
         retries=options.retries if options else None,
         timeout=options.timeout if options else None,
@@ -92,15 +77,15 @@ def _description(tool: CheckedTool, table: TypeTable) -> str:
     return f"{signature.description}\n\nIts result has this JSON Schema: {schema}".strip()
 
 
-def _prepare(function: Bound) -> ir.Function:
+def _prepare(function: BoundFunction) -> Function:
     definition = PythonClass("agentc_runtime", "ToolDefinition")
-    return ir.Function(function.reference, True, (("tool", definition),), False, union(definition, NULL))
+    return Function(function.reference, True, (("tool", definition),), False, union(definition, NULL))
 
 
-def lower_checks(checks: list[Compiled | Bound], subject: str, type_: Type) -> tuple[ir.Check, ...]:
+def lower_checks(checks: list[Compiled | BoundFunction], subject: str, type_: Type) -> tuple[ir.Check, ...]:
     return tuple(
         ir.Assertion(check)
         if isinstance(check, Compiled)
-        else ir.Function(check.reference, check.context, ((subject, type_),), by_keyword=False, returns=NULL)
+        else Function(check.reference, check.context, ((subject, type_),), by_keyword=False, returns=NULL)
         for check in checks
     )

@@ -19,16 +19,16 @@ from agentc_compiler.ir.types import (
     reachable,
     union,
 )
-from agentc_compiler.names import free_name
+from agentc_compiler.python.names import free_name
 
 
 class PartialTypes:
     """`PartialX` for `Output` and for each type `X` in it. A name that is taken stays with its owner."""
 
-    def __init__(self, table: TypeTable, reserved: Iterable[str]) -> None:
+    def __init__(self, table: TypeTable, reserved: Iterable[str], output: Type) -> None:
         self._table = table
         self._names: dict[str, str] = {}
-        used, taken = reachable([Named("Output")], table), {*table, *reserved}
+        used, taken = reachable([Named("Output"), output], table), {*table, *reserved}
         for name in dict.fromkeys(["Output", *table]):
             if name == "Output" or (Named(name) in used and not self._is_scalar_alias(name)):
                 self._names[name] = free_name(f"Partial{name}", taken)

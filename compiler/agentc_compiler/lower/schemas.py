@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from agentc_compiler.check.checked import Typed
+from agentc_compiler.check.checked import ResolvedType
 from agentc_compiler.ir.agent import OutputOption, Shape
 from agentc_compiler.ir.json_schema import json_schema
 from agentc_compiler.ir.types import (
@@ -22,16 +22,16 @@ _OUTPUT_TOOL = "final_result"
 _TOOL_NAME_SUFFIX = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,50}")
 
 
-def shape(typed: Typed, extra: Literal["forbid"] | None = None) -> Shape:
+def shape(typed: ResolvedType, extra: Literal["forbid"] | None = None) -> Shape:
     return Shape(typed.type, exact=typed.imported.exact) if typed.imported else Shape(typed.type, extra)
 
 
-def shown_schema(typed: Typed, table: TypeTable, *, closed: bool = False) -> JsonObject:
+def shown_schema(typed: ResolvedType, table: TypeTable, *, closed: bool = False) -> JsonObject:
     """`closed` says that no object in it takes unlisted fields."""
     return typed.imported.shown if typed.imported else json_schema(typed.type, table, closed=closed)
 
 
-def output_options(output: Typed, table: TypeTable) -> tuple[OutputOption, ...]:
+def output_options(output: ResolvedType, table: TypeTable) -> tuple[OutputOption, ...]:
     members = () if output.imported else tagged_members(output.type, table)
     if not members:
         return (_option(_OUTPUT_TOOL, output, None, table),)
@@ -39,7 +39,7 @@ def output_options(output: Typed, table: TypeTable) -> tuple[OutputOption, ...]:
     for position, member in enumerate(members, 1):
         kind = table[member.name].spec_name or member.name
         suffix = kind if _TOOL_NAME_SUFFIX.fullmatch(kind) else position
-        options.append(_option(f"{_OUTPUT_TOOL}_{suffix}", Typed(member), kind, table))
+        options.append(_option(f"{_OUTPUT_TOOL}_{suffix}", ResolvedType(member), kind, table))
     return tuple(options)
 
 
@@ -51,7 +51,7 @@ def tagged_schema(options: tuple[OutputOption, ...], table: TypeTable) -> JsonOb
     return json_schema(Named(tagged.name), {**table, tagged.name: tagged})
 
 
-def _option(tool_name: str, output: Typed, kind: str | None, table: TypeTable) -> OutputOption:
+def _option(tool_name: str, output: ResolvedType, kind: str | None, table: TypeTable) -> OutputOption:
     schema = shown_schema(output, table)
     options = alternatives(output.type, table)
     is_object = schema.get("type") == "object" and (output.imported or isinstance(options[0], Named))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from agentc_compiler.diagnostics import Diagnostic, Report
 from agentc_compiler.emit.emitted import EmittedModule
-from agentc_compiler.load.project import Project
-from agentc_compiler.typecheck.beyond_mypy import beyond_mypy, report_circular_imports
+from agentc_compiler.project.layout import Project
+from agentc_compiler.typecheck.extra_checks import check_function, report_circular_imports
 from agentc_compiler.typecheck.findings import explain
 from agentc_compiler.typecheck.mypy import run_mypy
 
@@ -16,7 +16,7 @@ def typecheck(project: Project, modules: Sequence[EmittedModule], others: Sequen
     # Later findings about the same thing only follow from the first.
     first: dict[object, Diagnostic] = {}
     found = [
-        beyond_mypy(function, module.source, project) for module in modules for function in module.loaders.values()
+        check_function(function, module.source, project) for module in modules for function in module.loaders.values()
     ]
     first |= {diagnostic.span: diagnostic for diagnostic in found if diagnostic and diagnostic.severity == "error"}
     for finding in run_mypy(project, [*by_path | dict.fromkeys(f"{project.generated}/{path}" for path in others)]):

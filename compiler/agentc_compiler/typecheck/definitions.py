@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentc_compiler.diagnostics.wording import listing
-from agentc_compiler.ir.agent import Function
-from agentc_compiler.ir.python import PythonReference
+from agentc_compiler.ir.python import Function, PythonReference
 from agentc_compiler.ir.types import NULL
-from agentc_compiler.load.project import Project
+from agentc_compiler.project.layout import Project
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 

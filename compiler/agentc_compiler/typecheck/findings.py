@@ -6,14 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentc_compiler.diagnostics import Diagnostic, Mistake
-from agentc_compiler.diagnostics.wording import closest
+from agentc_compiler.diagnostics.source import SourceFile, Span
+from agentc_compiler.diagnostics.wording import closest, did_you_mean, reworded
 from agentc_compiler.emit.emitted import EmittedModule
-from agentc_compiler.ir.agent import Function, Module
+from agentc_compiler.ir.agent import Module
 from agentc_compiler.ir.capabilities import PythonCapability
-from agentc_compiler.ir.python import PythonReference
-from agentc_compiler.load.files import Files
-from agentc_compiler.load.project import Project
-from agentc_compiler.source import SourceFile, Span
+from agentc_compiler.ir.python import Function, PythonReference
+from agentc_compiler.project.files import Files
+from agentc_compiler.project.layout import Project
 from agentc_compiler.typecheck import codes
 from agentc_compiler.typecheck.definitions import difference, find_definition
 from agentc_compiler.typecheck.mypy import Finding
@@ -67,7 +67,7 @@ def _about_capability(finding: Finding, capability: PythonCapability, module: Mo
     if finding.code == "call-arg" and finding.message.startswith("Unexpected"):
         message, help = (
             f"'{name}' takes no '{quoted[0]}'",
-            f"did you mean '{quoted[2]}'?" if quoted[2:] else "remove it",
+            did_you_mean(quoted[0], quoted[2]) if quoted[2:] else "remove it",
         )
     elif finding.code == "call-arg" and finding.message.startswith("Missing"):
         message, help = f"'{name}' needs '{quoted[0]}'", f"add 'args: {{{quoted[0]}: VALUE}}'"
@@ -85,7 +85,7 @@ def _missing(finding: Finding, reference: PythonReference, definition: str, proj
     if finding.code == "import-not-found":
         message, help = f"there is no module '{reference.module}'", f"create {file}, with:\n{definition}"
         if neighbour := closest(Path(file).stem, _modules_beside(file, project)):
-            help = f"did you mean '{neighbour}'? If not, {help}"
+            help = reworded(did_you_mean(Path(file).stem, neighbour), after=f" If not, {help}")
     elif finding.code == "import-untyped":
         message = f"'{reference.module}' is installed without types, so it cannot be checked against the spec"
         help = f"wrap it in a module of your own, with:\n{definition}"
@@ -95,7 +95,7 @@ def _missing(finding: Finding, reference: PythonReference, definition: str, proj
     else:
         similar = re.search(r'maybe "(\w+)"', finding.message)
         message = f"'{reference.module}' has no '{reference.name}'"
-        help = f"did you mean '{similar[1]}'?" if similar else f"add to {file}:\n{definition}"
+        help = did_you_mean(reference.name, similar[1]) if similar else f"add to {file}:\n{definition}"
     return Diagnostic("error", codes.MISSING_PYTHON, reference.span, message, help)
 
 
@@ -106,5 +106,5 @@ def _modules_beside(file: str, project: Project) -> list[str]:
 def _line_span(finding: Finding, project: Project) -> Span:
     file = SourceFile(finding.file)
     with suppress(Mistake):
-        file = Files(project.root).read(finding.file)
+        file = Files(project.tree).read(finding.file)
     return file.line_span(finding.line)

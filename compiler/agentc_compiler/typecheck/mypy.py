@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentc_compiler.load.project import Project
+from agentc_compiler.project.layout import Project
 
 # The project's own mypy settings could weaken the check, and its plugins are code. Its modules are not ours to judge.
 _OPTIONS = ("--strict", "--config-file=", "--follow-imports=silent", "--explicit-package-bases", "--output=json")

@@ -4,7 +4,8 @@ import re
 
 from agentc_compiler.emit.models import annotation
 from agentc_compiler.emit.namespace import Namespace
-from agentc_compiler.ir.agent import Function, Module
+from agentc_compiler.ir.agent import Module
+from agentc_compiler.ir.python import Function
 
 
 def signature_to_write(function: Function, module: Module, package: str) -> str:

@@ -1,4 +1,4 @@
-# Checks and tests the agents, and says what a pull request changes. It needs no key and calls no model.
+# Checks and tests the agents, and says what a pull request changes. It calls no model unless you turn on evals.
 name: agentc
 
 on:
@@ -53,3 +53,16 @@ jobs:
         run: |
           agentc diff HEAD^1 --format markdown >> "$GITHUB_STEP_SUMMARY" || true
           agentc diff HEAD^1 --format github
+
+      # Evals ask real models. To turn them on, add your provider's key as a secret, and set the repository variable
+      # AGENTC_EVAL to the options of `agentc eval`, such as: --max-cost 2
+      - name: Evaluate
+        if: ${{ !cancelled() && steps.install.outcome == 'success' && vars.AGENTC_EVAL != '' && github.event.pull_request.head.repo.full_name == github.repository }}
+        env:
+          AGENTC_EVAL: ${{ vars.AGENTC_EVAL }}
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
+        run: |
+          read -ra options <<< "$AGENTC_EVAL"
+          agentc eval --format github "${options[@]}"

@@ -1,23 +1,22 @@
 """Built-in capabilities that a model cannot serve."""
 
-from agentc_compiler.check.codes import NAME_CLASH
 from agentc_compiler.check.fit import codes
+from agentc_compiler.check.fit.combinations import Combination
 from agentc_compiler.check.fit.entry import Entry
-from agentc_compiler.check.fit.situations import Situation
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.agent import Agent
 from agentc_compiler.ir.capabilities import BuiltIn
-from agentc_runtime._catalog.facts import ASSUMED_WINDOW
+from agentc_compiler.spec.codes import NAME_CLASH
 
 
-def check_built_ins(situations: list[Situation], agent: Agent, report: Report) -> None:
-    searches = any(built_in.name == "web_search" for each in situations for built_in, _ in each.built_ins)
+def check_built_ins(combinations: list[Combination], agent: Agent, report: Report) -> None:
+    searches = any(built_in.name == "web_search" for each in combinations for built_in, _ in each.built_ins)
     for tool in agent.all_tools:
         if searches and tool.name == "web_search":
             report.error(NAME_CLASH, tool.span, "the built-in 'web_search' has this name too", "rename the tool")
-    for situation in situations:
-        for built_in, conditional in situation.built_ins:
-            for entry in situation.models:
+    for combination in combinations:
+        for built_in, conditional in combination.built_ins:
+            for entry in combination.models:
                 if built_in.name == "web_search":
                     _check_search(
                         built_in, entry, agent, report, may_never_meet=conditional and entry.written.has("when")
@@ -40,7 +39,8 @@ def _check_search(search: BuiltIn, entry: Entry, agent: Agent, report: Report, *
 def _check_compaction(compaction: BuiltIn, entry: Entry, report: Report) -> None:
     window, limit = entry.facts.context_window, compaction.options.get("max_input_tokens")
     if window is None and limit is None:
-        message = f"the context window of {entry.id} is not known, so {ASSUMED_WINDOW:,} tokens are assumed"
+        assumed = entry.facts.assumed_window
+        message = f"the context window of {entry.id} is not known, so {assumed:,} tokens are assumed"
         report.warning(codes.MODEL_LIMIT, compaction.span, message, "write 'compaction: {max_input_tokens: NUMBER}'")
     elif window and isinstance(limit, int) and limit >= window:
         message = f"{entry.id} reads at most {window:,} tokens, so it would fail before a summary is made"

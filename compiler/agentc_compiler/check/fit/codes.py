@@ -31,9 +31,18 @@ UNSUPPORTED_FILE = Code(
 )
 TOOLS_WHILE_THINKING = Code(
     "tools-while-thinking",
-    "Through `openai-chat`, OpenAI's newer models cannot call tools while they think. Through `openai` they can.",
+    "Through `openai-chat`, OpenAI's newer models cannot call tools while they think. Through `openai` they can. "
+    "The same holds for `azure` and `azure-responses`. It is a warning when a name only hints at the model.",
     wrong=f"model: openai-chat:gpt-5.6-terra\n{_TOOL}",
     right=f"model: openai:gpt-5.6-terra\n{_TOOL}",
+    files={"clock.py": 'def get_time() -> str:\n    return "noon"\n'},
+)
+INVALID_TOOL_CHOICE = Code(
+    "invalid-tool-choice",
+    "`tool_choice` is `auto`, `required`, `none`, or the name of one of the agent's tools. `required` needs a tool "
+    "that the model can call. It is only a warning when a capability in Python may bring the tool.",
+    wrong=_SETTINGS.format("ollama:qwen3", f"tool_choice: get_date\n{_TOOL}"),
+    right=_SETTINGS.format("ollama:qwen3", f"tool_choice: get_time\n{_TOOL}"),
     files={"clock.py": 'def get_time() -> str:\n    return "noon"\n'},
 )
 NO_NATIVE_OUTPUT = Code(
@@ -55,4 +64,11 @@ NO_WEB_SEARCH = Code(
     "`web_search` is the provider's own search, which not every model has. Each that the agent may ask needs it.",
     wrong="model: ollama:qwen3\ncapabilities: [web_search]",
     right="model: anthropic:claude-sonnet-5-5\ncapabilities: [web_search]",
+)
+UNKNOWN_PRICE = Code(
+    "unknown-price",
+    "A run can be held to `limits.cost` only if the price of every model that it may ask is known. Give the model a "
+    "`price`, in US dollars for a million tokens.",
+    wrong="model: ollama:qwen3\nlimits: {cost: 0.05}",
+    right="model: {name: 'ollama:qwen3', price: {input: 0.10, output: 0.40}}\nlimits: {cost: 0.05}",
 )

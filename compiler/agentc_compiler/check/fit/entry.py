@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agentc_compiler.check.checked import CheckedModel
+from agentc_compiler.diagnostics.source import Span
 from agentc_compiler.ir.types import JsonObject
-from agentc_compiler.load.model_spec import ModelSpec, SettingsSpec
-from agentc_compiler.source import Span
-from agentc_runtime._catalog import ModelFacts, facts_for
+from agentc_compiler.spec.model import ModelSpec, SettingsSpec
+from agentc_runtime.for_compiler import ModelFacts, corrected, facts_for
 
 
 @dataclass(frozen=True)
@@ -33,5 +33,7 @@ def entries(models: Sequence[CheckedModel], shared: Sequence[SettingsSpec | None
         provider, _, name = model.spec.name.text.partition(":")
         layers = [layer for layer in [*shared, model.spec.settings] if layer]
         settings = {key: value for layer in layers for key, value in layer.plain().items()}
-        found.append(Entry(model.spec.name.text, facts_for(provider, name), settings, model.spec, layers))
+        found.append(
+            Entry(model.spec.name.text, corrected(facts_for(provider, name), model.facts), settings, model.spec, layers)
+        )
     return found

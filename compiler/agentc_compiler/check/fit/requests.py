@@ -8,8 +8,8 @@ from agentc_compiler.check.fit.entry import Entry
 from agentc_compiler.diagnostics import Report
 from agentc_compiler.ir.agent import Agent, Tool
 from agentc_compiler.ir.types import FILE, reachable
-from agentc_compiler.load.agent_spec import AgentSpec
-from agentc_runtime._providers.schemas import against_strict, against_strict_together, translate
+from agentc_compiler.spec.agent import AgentSpec
+from agentc_runtime.for_compiler import facts_for, translate, why_not_all_strict, why_not_strict
 
 _LET_AGENTC_CHOOSE = "remove 'output_mode', and agentc chooses a way that works"
 
@@ -28,16 +28,34 @@ def check_request(entry: Entry, agent: Agent, offered: Collection[str], spec: Ag
             message,
             f"remove {tool_count - facts.max_tools} of them, or give them 'defer_loading: true'",
         )
-    if (tool_count or offered or (agent.has_tools and not agent.all_tools)) and not facts.can_use_tools(entry.settings):
-        message = f"{entry.id} cannot call tools while it thinks"
-        help = f"write 'openai:{entry.id.partition(':')[2]}', which can"
-        report.error(codes.TOOLS_WHILE_THINKING, entry.written.span("name"), message, help)
-    if output.mode == "native" and (obstacle := _against_native(entry, agent)):
+    if tool_count or offered or (agent.has_tools and not agent.all_tools):
+        _check_tools_while_thinking(entry, report)
+    if output.mode == "native" and (unsupported := _why_not_native(entry, agent)):
         # A model that is not in the table may do more than its provider is known for.
         say = report.error if facts.known else report.warning
-        say(codes.NO_NATIVE_OUTPUT, spec.span("output_mode"), f"{entry.id} {obstacle}", _LET_AGENTC_CHOOSE)
-    if output.mode == "tool" and not facts.can_force_tool(entry.settings):
+        say(codes.NO_NATIVE_OUTPUT, spec.span("output_mode"), f"{entry.id} {unsupported}", _LET_AGENTC_CHOOSE)
+    if output.mode == "tool" and not output.or_text and not facts.can_force_tool(entry.settings):
         _warn_of_unforced_tool(entry, spec, report)
+
+
+def _check_tools_while_thinking(entry: Entry, report: Report) -> None:
+    provider, _, name = entry.id.partition(":")
+    help = f"write '{'azure-responses' if provider == 'azure' else 'openai'}:{name}', which can"
+    if not entry.facts.can_use_tools(entry.settings):
+        message = f"{entry.id} cannot call tools while it thinks"
+        report.error(codes.TOOLS_WHILE_THINKING, entry.written.span("name"), message, help)
+        return
+    model = _model_in_deployment_name(name) if provider == "azure" else None
+    if model and not facts_for(provider, model).can_use_tools(entry.settings):
+        message = f"if {entry.id} is a deployment of {model}, it cannot call tools while it thinks"
+        report.warning(codes.TOOLS_WHILE_THINKING, entry.written.span("name"), message, help)
+
+
+def _model_in_deployment_name(deployment: str) -> str | None:
+    """The known model that a name such as `prod-gpt-5.6-eu` mentions."""
+    words = ["gpt", *deployment.lower().partition("gpt-")[2].split("-")[:2]]
+    names = ("-".join(words[:count]) for count in (3, 2))
+    return next((name for name in names if facts_for("azure", name).known), None)
 
 
 def check_files(models: list[Entry], agent: Agent, report: Report) -> None:
@@ -66,21 +84,21 @@ def check_strict(models: list[Entry], tools: Sequence[Tool], checked: CheckedAge
 
 def _against_strict(tool: Tool, strict: Sequence[Tool], entry: Entry) -> str | None:
     """A limit on all of them together is reported at the last."""
-    if tool is not strict[-1] or any(against_strict(each.schema, entry.facts) for each in strict):
-        return against_strict(tool.schema, entry.facts)
-    return against_strict_together([each.schema for each in strict], entry.facts)
+    if tool is not strict[-1] or any(why_not_strict(each.schema, entry.facts) for each in strict):
+        return why_not_strict(tool.schema, entry.facts)
+    return why_not_all_strict([each.schema for each in strict], entry.facts)
 
 
-def _against_native(entry: Entry, agent: Agent) -> str | None:
+def _why_not_native(entry: Entry, agent: Agent) -> str | None:
     facts = entry.facts
     if not facts.native_output:
         return "has no native output"
     if not facts.can_output_natively(has_tools=agent.has_tools):
         return "has no native output for an agent with tools"
-    if facts.dialect == "openai":
+    if facts.dialect in ("openai", "azure"):
         return None  # It takes any schema, if not always strictly.
-    obstacle = translate(agent.output.tagged_schema or agent.output.options[0].schema, facts.dialect).obstacle
-    return obstacle and f"has no native output for a type that has {obstacle}"
+    unsupported = translate(agent.output.tagged_schema or agent.output.options[0].schema, facts.dialect).unsupported
+    return unsupported and f"has no native output for a type that has {unsupported}"
 
 
 def _warn_of_unforced_tool(entry: Entry, spec: AgentSpec, report: Report) -> None:

@@ -14,13 +14,29 @@ def check_settings(models: list[Entry], report: Report) -> None:
             if name in taken and entry.inherits(name):
                 help = "move it under the 'settings' of the models that take it"
                 report.warning(codes.UNSUPPORTED_SETTING, entry.span(name), message, help)
+            elif name == "thinking" and not entry.facts.known:
+                sent = entry.facts.thinking_level(entry.settings)
+                message += f", so '{sent}' is sent" if sent else ", so this is left out"
+                report.warning(codes.UNSUPPORTED_SETTING, entry.span(name), message, help)
             else:
                 report.error(codes.UNSUPPORTED_SETTING, entry.span(name), message, help)
+        _check_service(entry, report)
         _check_max_tokens(entry, report)
         if "temperature" not in refused:
             _check_temperature(entry, report)
         if "stop" not in refused:
             _check_stop(entry, report)
+
+
+def _check_service(entry: Entry, report: Report) -> None:
+    """What a vendor has changed since the model came out."""
+    if entry.facts.retired and entry.written.name and not entry.written.base_url:
+        message = f"{entry.id} has been retired by its vendor"
+        report.warning(codes.MODEL_LIMIT, entry.written.name.span, message, "use a later model")
+    least = entry.facts.thinking_levels.get("off")
+    if entry.settings.get("thinking") == "off" and isinstance(least, int) and least:
+        message = f"{entry.id} cannot turn its thinking off, so it may think for {least} tokens"
+        report.warning(codes.UNSUPPORTED_SETTING, entry.span("thinking"), message, "use 'low', or another model")
 
 
 def _refusals(entry: Entry) -> dict[str, tuple[str, str]]:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
-from agentc_compiler.check.checked import Typed
+from agentc_compiler.check.checked import ResolvedType
 from agentc_compiler.check.spec_tests.codes import INVALID_TEST
-from agentc_compiler.diagnostics import Diagnostic
+from agentc_compiler.diagnostics import Diagnostic, Report
+from agentc_compiler.diagnostics.source import Span
 from agentc_compiler.diagnostics.wording import suggestion
 from agentc_compiler.ir.json_schema import json_schema
 from agentc_compiler.ir.types import (
@@ -23,11 +24,12 @@ from agentc_compiler.ir.types import (
     alternatives,
     reachable,
 )
-from agentc_compiler.load.codes import MISSING_FILE
-from agentc_compiler.load.files import Files
-from agentc_compiler.nodes import Mapping, Node, Scalar, Sequence
-from agentc_compiler.source import Span
-from agentc_runtime._exact import Validator, located
+from agentc_compiler.project.codes import MISSING_FILE
+from agentc_compiler.project.files import Files
+from agentc_compiler.syntax.cursor import want
+from agentc_compiler.syntax.nodes import Mapping, Node, Scalar, Sequence
+from agentc_compiler.types.references import record_value
+from agentc_runtime.for_compiler import Validator, message_with_path
 
 _JSON_FRACTION = re.compile(r"-?(0|[1-9][0-9]*)\.[0-9]+")
 _ANY_FILE = "https://example.com/file.png"
@@ -44,12 +46,19 @@ def json_of(node: Node) -> str:
 
 
 class Values:
-    def __init__(self, table: TypeTable, files: Files) -> None:
+    def __init__(self, table: TypeTable, files: Files, report: Report) -> None:
+        """The report gets only the names in the values that fit."""
+        self.report = report
         self._table = table
         self._files = files
 
-    def misfits(self, node: Node, typed: Typed, what: str, *, optional: Container[str] = ()) -> list[Diagnostic]:
+    def among(self, table: TypeTable, report: Report | None = None) -> "Values":
+        """For the types of another agent."""
+        return Values(table, self._files, report or self.report)
+
+    def misfits(self, node: Node, typed: ResolvedType, what: str, *, optional: Container[str] = ()) -> list[Diagnostic]:
         """The fields named `optional` may be left out, whatever the type says."""
+        want(node, typed.type, self._table)
         if UNKNOWN in reachable([typed.type], self._table):
             return []
         found: list[Diagnostic] = []
@@ -62,7 +71,9 @@ class Values:
             )
         if isinstance(required := schema.get("required"), list):
             schema = {**schema, "required": [name for name in required if name not in optional]}
-        return found or list(self._against(Validator(schema), node, what))
+        if not (found := found or list(self._against(Validator(schema), node, what))):
+            record_value(self.report, node, typed.type, self._table)
+        return found
 
     def _against(self, validator: Validator, node: Node, what: str) -> Iterator[Diagnostic]:
         for problem in validator(node.plain()):
@@ -78,7 +89,7 @@ class Values:
                 help = f'put it in quotes: "{inner.text}"'
             else:
                 help = "change the value, or its type in the spec"
-            yield _error(inner.span, f"{what} does not fit the spec: {located(problem)}", help)
+            yield _error(inner.span, f"{what} does not fit the spec: {message_with_path(problem)}", help)
 
     def _walked(self, node: Node, type_: Type, what: str, found: list[Diagnostic]) -> Node:
         """Finds what a schema puts less well, or not at all. Paths of files come back as URLs."""

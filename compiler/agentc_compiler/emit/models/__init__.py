@@ -1,4 +1,4 @@
-"""Types as pydantic models, written by datamodel-code-generator."""
+"""Types as pydantic models."""
 
 from agentc_compiler.emit.models.definitions import emit_models, stand_in_aliases
 from agentc_compiler.emit.models.hints import Hints, annotation, validating_annotation

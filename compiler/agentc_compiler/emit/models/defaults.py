@@ -22,7 +22,7 @@ from agentc_compiler.ir.types import (
     TypeTable,
     alternatives,
 )
-from agentc_compiler.literals import bracketed, literal, string_literal
+from agentc_compiler.python.literals import bracketed, literal, string_literal
 
 _LARGEST_EXACT_FLOAT = 2**53 - 1
 

@@ -1,18 +1,10 @@
-"""Definitions as classes and aliases.
-
-They are handed to datamodel-code-generator's model layer and not to its schema parser, which would choose names and
-types of its own.
-"""
+"""Definitions as classes and aliases."""
 
 import json
-from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import replace
-from pathlib import Path
 from textwrap import indent
-from typing import Literal
 
-import agentc_templates
 from agentc_compiler.emit.models.defaults import Defaults
 from agentc_compiler.emit.models.hints import VALUES, Hints, annotation
 from agentc_compiler.emit.models.ordering import in_writing_order, names_in, references
@@ -29,9 +21,7 @@ from agentc_compiler.ir.types import (
     TypeTable,
     alternatives,
 )
-from agentc_compiler.literals import bracketed, docstring, literal, string_literal
-
-_TEMPLATES = Path(agentc_templates.__file__).parent / "models"
+from agentc_compiler.python.literals import bracketed, docstring, literal, string_literal
 
 
 def emit_models(definitions: Sequence[Definition], table: TypeTable, namespace: Namespace) -> str:
@@ -70,15 +60,17 @@ class _Writer:
 
     def _class(self, definition: ObjectDefinition) -> str:
         hints = self._hints.among({field.python_name for field in definition.fields})
-        return _render(
-            "class",
-            definition.name,
-            {field.python_name: self._field_hint(field, hints) for field in definition.fields},
-            definition.description,
-            base=self._namespace.use(VALUES, "Model"),
-            unknown_fields=definition.extra,
-            assignments={field.python_name: self._assignment(field) for field in definition.fields},
-        )
+        base = self._namespace.use(VALUES, "Model")
+        fields = [(field, self._field_hint(field, hints), self._default(field)) for field in definition.fields]
+        if definition.from_schema:
+            # The generator is slow to import, so only a spec with a schema waits for it.
+            from agentc_compiler.emit.models.schema_classes import schema_class
+
+            return schema_class(definition, base, fields, self._namespace)
+        extra = "" if definition.extra == "ignore" else f', extra="{definition.extra}"'
+        lines = [f"{field.python_name}: {hint}{self._assignment(field, default)}" for field, hint, default in fields]
+        body = "\n\n".join(filter(None, [*_docstring(definition.description), "\n".join(lines)]))
+        return f"class {definition.name}({base}{extra}):\n{indent(body or 'pass', '    ')}"
 
     def _postpone_annotations(self) -> None:
         self._namespace.adopt("__future__", "annotations")
@@ -88,19 +80,21 @@ class _Writer:
             return f"{self._namespace.use(VALUES, 'Omittable')}[{hints.of(present_type(field, self._table))}]"
         return hints.of(field.type)
 
-    def _assignment(self, field: Field) -> str | None:
-        arguments = {} if field.required else self._default(field)
+    def _assignment(self, field: Field, default: dict[str, str]) -> str:
+        arguments = dict(default)
         if field.name != field.python_name:
             # Type checkers would take a plain `alias` for the name of the constructor's parameter.
             arguments["validation_alias"] = arguments["serialization_alias"] = string_literal(field.name)
         if field.description:
             arguments["description"] = literal(field.description)
         if arguments.keys() <= {"default"} and (field.required or not isinstance(field.default, list | dict)):
-            return arguments.get("default")
+            return f" = {arguments['default']}" if arguments else ""
         keywords = (f"{keyword}={value}" for keyword, value in arguments.items())
-        return bracketed(f"{self._namespace.use('pydantic', 'Field')}(", keywords, ")")
+        return " = " + bracketed(f"{self._namespace.use('pydantic', 'Field')}(", keywords, ")")
 
     def _default(self, field: Field) -> dict[str, str]:
+        if field.required:
+            return {}
         if field.env:
             return self._factory(field, self._from_environment(field, field.env))
         default = self._defaults.expression(field.default, field.type)
@@ -127,7 +121,7 @@ class _Writer:
 
     def _alias(self, name: str, hint: str, description: str | None = None) -> str:
         type_alias = self._namespace.use("typing", "TypeAlias")
-        return _render("alias", name, {"value": hint}, description, type_alias=type_alias)
+        return "\n".join([f"{name}: {type_alias} = {hint}", *_docstring(description)])
 
     def _recursive_alias(self, definition: AliasDefinition) -> list[str]:
         """Its value stands in quotes, where nothing can be escaped, so parts that need escapes get names."""
@@ -142,38 +136,10 @@ class _Writer:
 
         hint = replace(self._hints, quote=quote).of(definition.type)
         type_alias = self._namespace.use("typing_extensions", "TypeAliasType")
-        alias = _render(
-            "recursive alias", definition.name, {"value": hint}, definition.description, type_alias=type_alias
-        )
+        statement = f'{definition.name} = {type_alias}("{definition.name}", {string_literal(hint)})'
+        alias = "\n".join([statement, *_docstring(definition.description)])
         return [*(self._alias(name, part) for part, name in parts.items()), alias]
 
 
-def _render(
-    kind: Literal["class", "alias", "recursive alias"],
-    name: str,
-    hints: dict[str, str],
-    description: str | None,
-    base: str | None = None,
-    **template_data: object,
-) -> str:
-    # Slow to import, and a build that only refuses its input should not wait for it.
-    from datamodel_code_generator.model import DataModel
-    from datamodel_code_generator.model.pydantic_v2 import BaseModel, DataModelField
-    from datamodel_code_generator.model.type_alias import TypeAlias, TypeAliasTypeBackport
-    from datamodel_code_generator.reference import Reference
-    from datamodel_code_generator.types import DataType
-
-    kinds: dict[str, type[DataModel]] = {
-        "class": BaseModel,
-        "alias": TypeAlias,
-        "recursive alias": TypeAliasTypeBackport,
-    }
-    template_data["docstring"] = docstring(description) if description and description.strip() else None
-    model = kinds[kind](
-        reference=Reference(path=name, name=name),
-        fields=[DataModelField(name=key, data_type=DataType(type=hint), required=True) for key, hint in hints.items()],
-        base_classes=[Reference(path=base, name=base)] if base else None,
-        custom_template_dir=_TEMPLATES,
-        extra_template_data=defaultdict(dict, {name: template_data}),
-    )
-    return model.render()
+def _docstring(description: str | None) -> list[str]:
+    return [docstring(description)] if description and description.strip() else []

@@ -20,7 +20,7 @@ from agentc_compiler.ir.types import (
     Unknown,
     alternatives,
 )
-from agentc_compiler.literals import literal, string_literal
+from agentc_compiler.python.literals import literal, string_literal
 
 VALUES = "agentc_runtime.compiled.values"
 
@@ -123,7 +123,7 @@ class Hints:
 
     def _limited(self, hint: str, limits: dict[str, str | float | None]) -> str:
         given = [f"{name}={_constant(value)}" for name, value in limits.items() if value is not None]
-        return self._marked(hint, "Limits", f"({', '.join(given)})") if given else hint
+        return self._marked(hint, "Constraints", f"({', '.join(given)})") if given else hint
 
     def _marked(self, hint: str, marker: str, arguments: str = "") -> str:
         if not self.validating:

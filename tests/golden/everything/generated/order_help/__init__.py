@@ -7,17 +7,19 @@ from typing import Annotated, Literal, Never, Protocol, TypeAlias
 
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import (
+    Constraints,
     Date,
     Email,
     ExactDecimal,
     Instance,
     Integer,
-    Limits,
     Model,
 )
 from pydantic import Field, JsonValue
 
 from shop_client import Shop
+
+from . import _schemas
 
 __all__ = [
     "Deps",
@@ -34,16 +36,16 @@ __all__ = [
 ]
 
 
-Money: TypeAlias = Annotated[ExactDecimal, Limits(min=0)]
+Money: TypeAlias = Annotated[ExactDecimal, Constraints(min=0)]
 
 
 class Order(Model):
     """An order as the shop keeps it."""
 
-    id: Annotated[str, Limits(pattern="^[A-Z][0-9]+$")]
+    id: Annotated[str, Constraints(pattern="^[A-Z][0-9]+$")]
     total: Money
     placed: Date
-    items: Annotated[list[str], Limits(min_length=1)]
+    items: Annotated[list[str], Constraints(min_length=1)]
 
 
 class Deps(Model, extra="forbid"):
@@ -72,8 +74,10 @@ class GetOrderArgs(Model, extra="forbid"):
 
 
 class ExportArgs(Model, extra="forbid"):
-    schema_: Literal["short", "full"] = Field(validation_alias="schema", serialization_alias="schema")
-    copies: Annotated[Integer, Limits(min=1)] = 1
+    schema_: Literal["short", "full"] = Field(
+        validation_alias="schema", serialization_alias="schema"
+    )
+    copies: Annotated[Integer, Constraints(min=1)] = 1
 
 
 class PartialOutputBuyer(Model):
@@ -89,23 +93,18 @@ class PartialOutput(Model):
     buyer: PartialOutputBuyer | None = None
 
 
+_DEPS = rt.Codec(Deps, extra="forbid")
+_INPUT = rt.Codec(Input, extra="forbid")
+
+
 def _description(ctx: rt.RunContext[Deps]) -> str:
     deps = ctx.deps
     return f"Helps {deps.customer} with an order."
 
 
-_DEPS = rt.Codec(Deps, extra="forbid")
-
-
-_INPUT = rt.Codec(Input, extra="forbid")
-
-
 def _prompt(ctx: rt.RunContext[Deps]) -> str:
-    input = rt.input_of(ctx, Input)
-    return f"{input.from_} writes: {input.message}"
-
-
-_INSTRUCTIONS_1 = "Be brief, and be kind."
+    input_ = rt.run_input(ctx, _INPUT)
+    return f"{input_.from_} writes: {input_.message}"
 
 
 def _instructions_2(ctx: rt.RunContext[Deps]) -> str:
@@ -114,7 +113,9 @@ def _instructions_2(ctx: rt.RunContext[Deps]) -> str:
     parts.append(f"You help {deps.customer}.\n")
     if deps.tier == "pro":
         parts.append("Be generous.\n")
-    parts.append(f"Reply in {deps.language if deps.language is not None else 'English'}.")
+    parts.append(
+        f"Reply in {deps.language if deps.language is not None else 'English'}."
+    )
     return "".join(parts)
 
 
@@ -123,27 +124,13 @@ def _system_prompt(ctx: rt.RunContext[Deps]) -> str:
     return f"Today is {run.today}."
 
 
-_GET_ORDER_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"order_id": {"type": "string"}},
-    "required": ["order_id"],
-    "additionalProperties": False,
-}
-
-
-_GET_ORDER_ARGS = rt.Codec(GetOrderArgs, schema=_GET_ORDER_SCHEMA, extra="forbid")
-
-
+_GET_ORDER_ARGS = rt.Codec(GetOrderArgs, schema=_schemas.GET_ORDER, extra="forbid")
 _GET_ORDER_RESULT = rt.Codec(Order)
 
 
 class _GetOrderFunction(Protocol):
     def __call__(
-        self,
-        ctx: rt.RunContext[Deps],
-        /,
-        *,
-        order_id: str,
+        self, ctx: rt.RunContext[Deps], /, *, order_id: str
     ) -> Awaitable[Order] | Order: ...
 
 
@@ -153,22 +140,13 @@ def _load_get_order() -> _GetOrderFunction:
     return get_order
 
 
-_EXPORT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "schema": {"type": "string", "enum": ["short", "full"]},
-        "copies": {"type": "integer", "minimum": 1, "default": 1},
-    },
-    "required": ["schema"],
-    "additionalProperties": False,
-}
-
-
-_EXPORT_ARGS = rt.Codec(ExportArgs, schema=_EXPORT_SCHEMA, extra="forbid")
+_EXPORT_ARGS = rt.Codec(ExportArgs, schema=_schemas.EXPORT, extra="forbid")
 
 
 class _ExportFunction(Protocol):
-    def __call__(self, /, *, schema: Literal["short", "full"], copies: int) -> object: ...
+    def __call__(
+        self, /, *, schema: Literal["short", "full"], copies: int
+    ) -> object: ...
 
 
 def _load_export() -> _ExportFunction:
@@ -177,6 +155,7 @@ def _load_export() -> _ExportFunction:
     return export
 
 
+@rt.reads_calls("get_order")
 def _check_export(ctx: rt.RunContext[Deps], args: ExportArgs) -> str | None:
     calls = _calls(ctx)
     if len(calls.get_order) > 0:
@@ -195,43 +174,6 @@ def _load_check_output() -> _CheckOutputFunction:
 
 
 _OUTPUT = rt.Codec(Output)
-
-
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"reply": {"type": "string"}, "buyer": {"$ref": "#/$defs/OutputBuyer"}},
-    "required": ["reply", "buyer"],
-    "$defs": {
-        "OutputBuyer": {
-            "type": "object",
-            "properties": {"mood": {"type": "string", "enum": ["calm", "upset"]}},
-            "required": ["mood"],
-        },
-    },
-}
-
-
-_DEPS_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "customer": {"type": "string"},
-        "tier": {"type": "string", "enum": ["free", "pro"], "default": "free"},
-        "language": {"anyOf": [{"type": "string"}, {"type": "null"}]},
-        "shop": {"not": {}},
-    },
-    "required": ["customer", "shop"],
-    "additionalProperties": False,
-}
-
-
-_INPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"message": {"type": "string"}, "from": {"type": "string", "format": "email"}},
-    "required": ["message", "from"],
-    "additionalProperties": False,
-}
-
-
 _EXPORT_RESULT = rt.Codec[JsonValue](JsonValue)
 
 
@@ -243,12 +185,14 @@ class _Calls:
 
 def _calls(ctx: rt.RunContext[Deps]) -> _Calls:
     return _Calls(
-        get_order=rt.finished_calls(ctx, "get_order", _GET_ORDER_ARGS, _GET_ORDER_RESULT),
+        get_order=rt.finished_calls(
+            ctx, "get_order", _GET_ORDER_ARGS, _GET_ORDER_RESULT
+        ),
         export=rt.finished_calls(ctx, "export", _EXPORT_ARGS, _EXPORT_RESULT),
     )
 
 
-agent: rt.Agent[Deps, Output, Input, PartialOutput, Never] = rt.Agent(
+agent: rt.InputAgent[Deps, Output, Input, PartialOutput, Never] = rt.InputAgent(
     name="order-help",
     description=_description,
     metadata={"team": "support"},
@@ -271,7 +215,7 @@ agent: rt.Agent[Deps, Output, Input, PartialOutput, Never] = rt.Agent(
     deps=_DEPS,
     input=_INPUT,
     prompt=_prompt,
-    instructions=[_INSTRUCTIONS_1, _instructions_2],
+    instructions=["Be brief, and be kind.", _instructions_2],
     system_prompt=[_system_prompt],
     tools=[
         rt.Tool(
@@ -297,9 +241,9 @@ agent: rt.Agent[Deps, Output, Input, PartialOutput, Never] = rt.Agent(
             rt.OutputOption(
                 tool_name="final_result",
                 codec=_OUTPUT,
-                schema=_OUTPUT_SCHEMA,
+                schema=_schemas.OUTPUT,
                 partial=PartialOutput,
-            ),
+            )
         ],
         mode="auto",
         checks=[rt.PythonCheck(_load_check_output)],
@@ -310,9 +254,10 @@ agent: rt.Agent[Deps, Output, Input, PartialOutput, Never] = rt.Agent(
     tool_timeout=10.0,
     interface=rt.Interface(
         module="order_help",
-        deps=_DEPS_SCHEMA,
+        deps=_schemas.DEPS,
         withheld={"shop": "python"},
-        input=_INPUT_SCHEMA,
-        output=_OUTPUT_SCHEMA,
+        input=_schemas.INPUT,
+        output=_schemas.OUTPUT,
     ),
+    keeps_input=False,
 )

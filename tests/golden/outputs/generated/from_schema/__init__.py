@@ -7,6 +7,8 @@ from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.exact import Validator
 from agentc_runtime.compiled.values import Model
 
+from . import _schemas
+
 __all__ = ["Deps", "Output", "PartialOutput", "agent"]
 
 
@@ -25,35 +27,28 @@ class PartialOutput(Model):
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
+_OUTPUT = rt.Codec(Output, exact=Validator(_schemas.OUTPUT_RULES))
 
 
-_OUTPUT_RULES: dict[str, object] = {
-    "type": "object",
-    "required": ["code"],
-    "properties": {"code": {"type": "string", "not": {"const": "none"}}},
-}
-
-
-_OUTPUT = rt.Codec(Output, exact=Validator(_OUTPUT_RULES))
-
-
-agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
-    name="from_schema",
-    models=[rt.ModelEntry("openai-chat:stub")],
-    deps=_DEPS,
-    output=rt.StructuredOutput(
-        options=[
-            rt.OutputOption(
-                tool_name="final_result",
-                codec=_OUTPUT,
-                schema=_OUTPUT_RULES,
-                partial=PartialOutput,
-            ),
-        ],
-        mode="auto",
-    ),
-    end_strategy="graceful",
-    retries=rt.Retries(tools=1, output=1, http=2),
-    limits=rt.Limits(requests=50),
-    interface=rt.Interface(module="from_schema", output=_OUTPUT_RULES),
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = (
+    rt.OptionalDepsAgent(
+        name="from_schema",
+        models=[rt.ModelEntry("openai-chat:stub")],
+        deps=_DEPS,
+        output=rt.StructuredOutput(
+            options=[
+                rt.OutputOption(
+                    tool_name="final_result",
+                    codec=_OUTPUT,
+                    schema=_schemas.OUTPUT_RULES,
+                    partial=PartialOutput,
+                )
+            ],
+            mode="auto",
+        ),
+        end_strategy="graceful",
+        retries=rt.Retries(tools=1, output=1, http=2),
+        limits=rt.Limits(requests=50),
+        interface=rt.Interface(module="from_schema", output=_schemas.OUTPUT_RULES),
+    )
 )

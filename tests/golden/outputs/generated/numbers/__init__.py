@@ -6,6 +6,8 @@ from typing import Never, TypeAlias
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Integer, Model
 
+from . import _schemas
+
 __all__ = ["Deps", "Output", "PartialOutput", "agent"]
 
 
@@ -20,39 +22,29 @@ PartialOutput: TypeAlias = list[Integer]
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
-
-
 _OUTPUT = rt.Codec[list[int]](list[Integer])
 
 
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"response": {"type": "array", "items": {"type": "integer"}}},
-    "required": ["response"],
-}
-
-
-_RESULT_SCHEMA: dict[str, object] = {"type": "array", "items": {"type": "integer"}}
-
-
-agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
-    name="numbers",
-    models=[rt.ModelEntry("openai-chat:stub")],
-    deps=_DEPS,
-    output=rt.StructuredOutput(
-        options=[
-            rt.OutputOption(
-                tool_name="final_result",
-                codec=_OUTPUT,
-                schema=_OUTPUT_SCHEMA,
-                wrapped=True,
-                partial=list[int],
-            ),
-        ],
-        mode="native",
-    ),
-    end_strategy="graceful",
-    retries=rt.Retries(tools=1, output=1, http=2),
-    limits=rt.Limits(requests=50),
-    interface=rt.Interface(module="numbers", output=_RESULT_SCHEMA),
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = (
+    rt.OptionalDepsAgent(
+        name="numbers",
+        models=[rt.ModelEntry("openai-chat:stub")],
+        deps=_DEPS,
+        output=rt.StructuredOutput(
+            options=[
+                rt.OutputOption(
+                    tool_name="final_result",
+                    codec=_OUTPUT,
+                    schema=_schemas.OUTPUT,
+                    wrapped=True,
+                    partial=list[int],
+                )
+            ],
+            mode="native",
+        ),
+        end_strategy="graceful",
+        retries=rt.Retries(tools=1, output=1, http=2),
+        limits=rt.Limits(requests=50),
+        interface=rt.Interface(module="numbers", output=_schemas.RESULT),
+    )
 )

@@ -8,6 +8,8 @@ from typing import Never, TypeAlias
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
 
+from . import _schemas
+
 __all__ = ["Deps", "Output", "PartialOutput", "PartialStep", "Step", "agent"]
 
 
@@ -34,48 +36,28 @@ PartialOutput: TypeAlias = PartialStep
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
-
-
 _OUTPUT = rt.Codec(Step)
 
 
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "title": {"type": "string"},
-        "steps": {"type": "array", "items": {"$ref": "#/$defs/Step"}},
-    },
-    "required": ["title", "steps"],
-    "$defs": {
-        "Step": {
-            "type": "object",
-            "properties": {
-                "title": {"type": "string"},
-                "steps": {"type": "array", "items": {"$ref": "#/$defs/Step"}},
-            },
-            "required": ["title", "steps"],
-        },
-    },
-}
-
-
-agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
-    name="tree",
-    models=[rt.ModelEntry("openai-chat:stub")],
-    deps=_DEPS,
-    output=rt.StructuredOutput(
-        options=[
-            rt.OutputOption(
-                tool_name="final_result",
-                codec=_OUTPUT,
-                schema=_OUTPUT_SCHEMA,
-                partial=PartialStep,
-            ),
-        ],
-        mode="auto",
-    ),
-    end_strategy="graceful",
-    retries=rt.Retries(tools=1, output=1, http=2),
-    limits=rt.Limits(requests=50),
-    interface=rt.Interface(module="tree", output=_OUTPUT_SCHEMA),
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = (
+    rt.OptionalDepsAgent(
+        name="tree",
+        models=[rt.ModelEntry("openai-chat:stub")],
+        deps=_DEPS,
+        output=rt.StructuredOutput(
+            options=[
+                rt.OutputOption(
+                    tool_name="final_result",
+                    codec=_OUTPUT,
+                    schema=_schemas.OUTPUT,
+                    partial=PartialStep,
+                )
+            ],
+            mode="auto",
+        ),
+        end_strategy="graceful",
+        retries=rt.Retries(tools=1, output=1, http=2),
+        limits=rt.Limits(requests=50),
+        interface=rt.Interface(module="tree", output=_schemas.OUTPUT),
+    )
 )

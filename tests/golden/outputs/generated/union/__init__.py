@@ -6,6 +6,8 @@ from typing import Never, TypeAlias
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
 
+from . import _schemas
+
 __all__ = [
     "Deps",
     "Output",
@@ -51,96 +53,39 @@ PartialOutput: TypeAlias = PartialPaid | PartialRefused
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
-
-
 _PAID = rt.Codec(Paid)
-
-
-_PAID_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "description": "The refund was paid.",
-    "properties": {"note": {"type": "string"}},
-    "required": ["note"],
-}
-
-
 _REFUSED = rt.Codec(Refused)
 
 
-_REFUSED_SCHEMA: dict[str, object] = {"type": "object", "properties": {"note": {"type": "string"}}, "required": ["note"]}
-
-
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "kind": {"type": "string", "enum": ["Paid", "Refused"]},
-        "value": {"anyOf": [{"$ref": "#/$defs/Paid"}, {"$ref": "#/$defs/Refused"}]},
-    },
-    "required": ["kind", "value"],
-    "$defs": {
-        "Paid": {
-            "type": "object",
-            "description": "The refund was paid.",
-            "properties": {"note": {"type": "string"}},
-            "required": ["note"],
-        },
-        "Refused": {"type": "object", "properties": {"note": {"type": "string"}}, "required": ["note"]},
-    },
-}
-
-
-_RESULT_SCHEMA: dict[str, object] = {
-    "oneOf": [
-        {
-            "type": "object",
-            "properties": {"kind": {"const": "Paid"}, "value": {"$ref": "#/$defs/Paid"}},
-            "required": ["kind", "value"],
-        },
-        {
-            "type": "object",
-            "properties": {"kind": {"const": "Refused"}, "value": {"$ref": "#/$defs/Refused"}},
-            "required": ["kind", "value"],
-        },
-    ],
-    "$defs": {
-        "Paid": {
-            "type": "object",
-            "description": "The refund was paid.",
-            "properties": {"note": {"type": "string"}},
-            "required": ["note"],
-        },
-        "Refused": {"type": "object", "properties": {"note": {"type": "string"}}, "required": ["note"]},
-    },
-}
-
-
-agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
-    name="union",
-    models=[rt.ModelEntry("openai-chat:stub")],
-    deps=_DEPS,
-    output=rt.StructuredOutput(
-        options=[
-            rt.OutputOption(
-                tool_name="final_result_Paid",
-                description="The refund was paid.",
-                codec=_PAID,
-                schema=_PAID_SCHEMA,
-                kind="Paid",
-                partial=PartialPaid,
-            ),
-            rt.OutputOption(
-                tool_name="final_result_Refused",
-                codec=_REFUSED,
-                schema=_REFUSED_SCHEMA,
-                kind="Refused",
-                partial=PartialRefused,
-            ),
-        ],
-        schema=_OUTPUT_SCHEMA,
-        mode="auto",
-    ),
-    end_strategy="graceful",
-    retries=rt.Retries(tools=1, output=1, http=2),
-    limits=rt.Limits(requests=50),
-    interface=rt.Interface(module="union", output=_RESULT_SCHEMA),
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = (
+    rt.OptionalDepsAgent(
+        name="union",
+        models=[rt.ModelEntry("openai-chat:stub")],
+        deps=_DEPS,
+        output=rt.StructuredOutput(
+            options=[
+                rt.OutputOption(
+                    tool_name="final_result_Paid",
+                    description="The refund was paid.",
+                    codec=_PAID,
+                    schema=_schemas.PAID,
+                    kind="Paid",
+                    partial=PartialPaid,
+                ),
+                rt.OutputOption(
+                    tool_name="final_result_Refused",
+                    codec=_REFUSED,
+                    schema=_schemas.REFUSED,
+                    kind="Refused",
+                    partial=PartialRefused,
+                ),
+            ],
+            schema=_schemas.OUTPUT,
+            mode="auto",
+        ),
+        end_strategy="graceful",
+        retries=rt.Retries(tools=1, output=1, http=2),
+        limits=rt.Limits(requests=50),
+        interface=rt.Interface(module="union", output=_schemas.RESULT),
+    )
 )

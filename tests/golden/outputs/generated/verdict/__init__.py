@@ -6,6 +6,8 @@ from typing import Literal, Never, TypeAlias
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
 
+from . import _schemas
+
 __all__ = ["Deps", "Output", "PartialOutput", "agent"]
 
 
@@ -29,35 +31,27 @@ def _output_prompt(ctx: rt.RunContext[Deps], schema: str) -> str:
 _OUTPUT = rt.Codec[Literal["yes", "no"]](Literal["yes", "no"])
 
 
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"response": {"type": "string", "enum": ["yes", "no"]}},
-    "required": ["response"],
-}
-
-
-_RESULT_SCHEMA: dict[str, object] = {"type": "string", "enum": ["yes", "no"]}
-
-
-agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
-    name="verdict",
-    models=[rt.ModelEntry("openai-chat:stub")],
-    deps=_DEPS,
-    output=rt.StructuredOutput(
-        options=[
-            rt.OutputOption(
-                tool_name="final_result",
-                codec=_OUTPUT,
-                schema=_OUTPUT_SCHEMA,
-                wrapped=True,
-                partial=Literal["yes", "no"],
-            ),
-        ],
-        mode="prompted",
-        prompt=_output_prompt,
-    ),
-    end_strategy="graceful",
-    retries=rt.Retries(tools=1, output=1, http=2),
-    limits=rt.Limits(requests=50),
-    interface=rt.Interface(module="verdict", output=_RESULT_SCHEMA),
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = (
+    rt.OptionalDepsAgent(
+        name="verdict",
+        models=[rt.ModelEntry("openai-chat:stub")],
+        deps=_DEPS,
+        output=rt.StructuredOutput(
+            options=[
+                rt.OutputOption(
+                    tool_name="final_result",
+                    codec=_OUTPUT,
+                    schema=_schemas.OUTPUT,
+                    wrapped=True,
+                    partial=Literal["yes", "no"],
+                )
+            ],
+            mode="prompted",
+            prompt=_output_prompt,
+        ),
+        end_strategy="graceful",
+        retries=rt.Retries(tools=1, output=1, http=2),
+        limits=rt.Limits(requests=50),
+        interface=rt.Interface(module="verdict", output=_schemas.RESULT),
+    )
 )

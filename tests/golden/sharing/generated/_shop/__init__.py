@@ -9,6 +9,7 @@ from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
 
 from .._shared_types import Order, OrderBuyer
+from . import _schemas
 
 __all__ = ["Deps", "GetOrderArgs", "Order", "OrderBuyer"]
 
@@ -27,27 +28,13 @@ class Deps(Protocol):
     def note(self) -> str | None: ...
 
 
-_GET_ORDER_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"order_id": {"type": "string"}},
-    "required": ["order_id"],
-    "additionalProperties": False,
-}
-
-
-_GET_ORDER_ARGS = rt.Codec(GetOrderArgs, schema=_GET_ORDER_SCHEMA, extra="forbid")
-
-
+_GET_ORDER_ARGS = rt.Codec(GetOrderArgs, schema=_schemas.GET_ORDER, extra="forbid")
 _GET_ORDER_RESULT = rt.Codec(Order)
 
 
 class _GetOrderFunction(Protocol):
     def __call__(
-        self,
-        ctx: rt.RunContext[Deps],
-        /,
-        *,
-        order_id: str,
+        self, ctx: rt.RunContext[Deps], /, *, order_id: str
     ) -> Awaitable[Order] | Order: ...
 
 
@@ -57,6 +44,7 @@ def _load_get_order() -> _GetOrderFunction:
     return get_order
 
 
+@rt.reads_calls("get_order")
 def _check_get_order(ctx: rt.RunContext[Deps], args: GetOrderArgs) -> str | None:
     deps = ctx.deps
     calls = _calls(ctx)
@@ -73,7 +61,7 @@ tools: list[rt.Tool[Deps]] = [
         returns=_GET_ORDER_RESULT,
         run=rt.PythonFunction(_load_get_order, context=True),
         checks=[rt.Assertion(_check_get_order)],
-    ),
+    )
 ]
 
 
@@ -84,5 +72,7 @@ class _Calls:
 
 def _calls(ctx: rt.RunContext[Deps]) -> _Calls:
     return _Calls(
-        get_order=rt.finished_calls(ctx, "get_order", _GET_ORDER_ARGS, _GET_ORDER_RESULT),
+        get_order=rt.finished_calls(
+            ctx, "get_order", _GET_ORDER_ARGS, _GET_ORDER_RESULT
+        )
     )

@@ -10,6 +10,7 @@ from agentc_runtime.compiled.values import Email, Model
 from .._shared_types import Order, OrderBuyer
 from .._shop import GetOrderArgs
 from .._shop import tools as _shop_tools
+from . import _schemas
 
 __all__ = [
     "Deps",
@@ -51,6 +52,7 @@ PartialOutput: TypeAlias = PartialOrder
 _DEPS = rt.Codec(Deps, extra="forbid")
 
 
+@rt.reads_calls("get_order")
 def _check_output(ctx: rt.RunContext[Deps], output: Output) -> str | None:
     calls = _calls(ctx)
     if calls.get_order:
@@ -59,32 +61,7 @@ def _check_output(ctx: rt.RunContext[Deps], output: Output) -> str | None:
 
 
 _OUTPUT = rt.Codec(Order)
-
-
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"id": {"type": "string"}, "buyer": {"$ref": "#/$defs/OrderBuyer"}},
-    "required": ["id", "buyer"],
-    "$defs": {
-        "OrderBuyer": {"type": "object", "properties": {"name": {"type": "string"}}, "required": ["name"]},
-    },
-}
-
-
-_DEPS_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "customer_id": {"type": "string", "format": "email"},
-        "note": {"type": "string", "enum": ["new", "returning"]},
-    },
-    "required": ["customer_id", "note"],
-    "additionalProperties": False,
-}
-
-
 _GET_ORDER_ARGS = rt.Codec(GetOrderArgs, extra="forbid")
-
-
 _GET_ORDER_RESULT = rt.Codec(Order)
 
 
@@ -95,7 +72,9 @@ class _Calls:
 
 def _calls(ctx: rt.RunContext[Deps]) -> _Calls:
     return _Calls(
-        get_order=rt.finished_calls(ctx, "get_order", _GET_ORDER_ARGS, _GET_ORDER_RESULT),
+        get_order=rt.finished_calls(
+            ctx, "get_order", _GET_ORDER_ARGS, _GET_ORDER_RESULT
+        )
     )
 
 
@@ -109,9 +88,9 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
             rt.OutputOption(
                 tool_name="final_result",
                 codec=_OUTPUT,
-                schema=_OUTPUT_SCHEMA,
+                schema=_schemas.OUTPUT,
                 partial=PartialOrder,
-            ),
+            )
         ],
         mode="auto",
         checks=[rt.Assertion(_check_output)],
@@ -119,5 +98,7 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
     end_strategy="graceful",
     retries=rt.Retries(tools=1, output=1, http=2),
     limits=rt.Limits(requests=50),
-    interface=rt.Interface(module="support", deps=_DEPS_SCHEMA, output=_OUTPUT_SCHEMA),
+    interface=rt.Interface(
+        module="support", deps=_schemas.DEPS, output=_schemas.OUTPUT
+    ),
 )

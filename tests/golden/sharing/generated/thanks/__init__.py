@@ -7,6 +7,7 @@ from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
 
 from .._shared_types import Order, OrderBuyer
+from . import _schemas
 
 __all__ = ["Deps", "Input", "Order", "OrderBuyer", "Output", "PartialOutput", "agent"]
 
@@ -26,47 +27,26 @@ PartialOutput: TypeAlias = str
 
 
 _DEPS = rt.Codec(Deps, extra="forbid")
-
-
 _INPUT = rt.Codec(Input, extra="forbid")
 
 
 def _prompt(ctx: rt.RunContext[Deps]) -> str:
-    input = rt.input_of(ctx, Input)
-    return f"Thank {input.order.buyer.name}."
+    input_ = rt.run_input(ctx, _INPUT)
+    return f"Thank {input_.order.buyer.name}."
 
 
-_INPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"order": {"$ref": "#/$defs/Order"}},
-    "required": ["order"],
-    "additionalProperties": False,
-    "$defs": {
-        "Order": {
-            "type": "object",
-            "properties": {"id": {"type": "string"}, "buyer": {"$ref": "#/$defs/OrderBuyer"}},
-            "required": ["id", "buyer"],
-            "additionalProperties": False,
-        },
-        "OrderBuyer": {
-            "type": "object",
-            "properties": {"name": {"type": "string"}},
-            "required": ["name"],
-            "additionalProperties": False,
-        },
-    },
-}
-
-
-agent: rt.OptionalDepsAgent[Deps, Output, Input, PartialOutput, Never] = rt.OptionalDepsAgent(
-    name="thanks",
-    models=[rt.ModelEntry("openai-chat:stub")],
-    deps=_DEPS,
-    input=_INPUT,
-    prompt=_prompt,
-    output=rt.TextOutput(),
-    end_strategy="graceful",
-    retries=rt.Retries(tools=1, output=1, http=2),
-    limits=rt.Limits(requests=50),
-    interface=rt.Interface(module="thanks", input=_INPUT_SCHEMA),
+agent: rt.OptionalDepsInputAgent[Deps, Output, Input, PartialOutput, Never] = (
+    rt.OptionalDepsInputAgent(
+        name="thanks",
+        models=[rt.ModelEntry("openai-chat:stub")],
+        deps=_DEPS,
+        input=_INPUT,
+        prompt=_prompt,
+        output=rt.TextOutput(),
+        end_strategy="graceful",
+        retries=rt.Retries(tools=1, output=1, http=2),
+        limits=rt.Limits(requests=50),
+        interface=rt.Interface(module="thanks", input=_schemas.INPUT),
+        keeps_input=False,
+    )
 )

@@ -1,0 +1,2 @@
+model: ollama:llama3.2
+handoffs: [boss]

@@ -1,0 +1,1 @@
+steps: [{agent: second, prompt: Go.}]

@@ -1,0 +1,1 @@
+steps: [{agent: first, prompt: Go.}]
