@@ -2,6 +2,7 @@ import csv
 import json
 
 import pytest
+from python_calamine import load_workbook
 
 from support.model_server import ModelServer, chat_reply
 
@@ -42,6 +43,13 @@ class Project:
     def table(self, delimiter=","):
         with (self.root / "out.csv").open(encoding="utf-8-sig", newline="") as file:
             return list(csv.reader(file, delimiter=delimiter))
+
+    def cells(self, output, delimiter=","):
+        """Of out.csv or of a workbook."""
+        if output == "out.csv":
+            return self.table(delimiter)
+        with load_workbook(self.root / output) as book:
+            return book.get_sheet_by_index(0).to_python()
 
     def stored(self):
         return b"".join(path.read_bytes() for path in self.root.glob("out.*") if path.is_file())

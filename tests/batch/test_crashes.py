@@ -5,7 +5,6 @@ import os
 import random
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections import Counter
@@ -13,6 +12,7 @@ from collections import Counter
 import pytest
 
 from support.model_server import Reply, chat_reply, tool_call
+from support.project import AGENTC
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="signals differ")
 
@@ -37,9 +37,9 @@ def looking_twice(request):
     return chat_reply(None if calls else f"Done {prompt}", tool_calls=calls)
 
 
-def start(project, concurrency):
-    command = [sys.executable, "-c", "from agentc_compiler.cli import main; main()", "batch", "a", "in.jsonl"]
-    options = ["-o", "out.jsonl", "--concurrency", str(concurrency)]
+def start(project, concurrency, output="out.jsonl"):
+    command = [*AGENTC, "batch", "a", "in.jsonl"]
+    options = ["-o", output, "--concurrency", str(concurrency)]
     return subprocess.Popen([*command, *options], cwd=project.root, stderr=subprocess.PIPE, text=True)
 
 
@@ -93,3 +93,13 @@ def test_a_second_command_is_refused_and_a_kill_loses_no_waiting_row_or_step(pro
     assert project.batch().exit_code == 0
     assert len(server.requests) == 10 * STEPS + 2
     assert project.results("output") == [f"Done {n}" for n in range(10)]
+
+
+def test_a_killed_batch_still_ends_in_a_whole_workbook(project, server):
+    project.jsonl(*(prompts := [f"row {number}" for number in range(60)]))
+    with start(project, 1, "out.xlsx") as process:
+        assert server.wait_for_requests(5, timeout=60)
+        process.kill()
+    assert project.batch(output="out.xlsx").exit_code == 0
+    assert [row[1] for row in project.cells("out.xlsx")[1:]] == prompts
+    assert len(server.requests) <= len(prompts) + 1

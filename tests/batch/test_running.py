@@ -43,6 +43,15 @@ def shop(project, server):
     return ["--deps", json.dumps({"team": "sales", "shop": server.url, "token": TOKEN})]
 
 
+def test_the_advice_to_retry_warns_of_calls_that_were_made(project, server, shop):
+    project.jsonl("a")
+    server.answer = lambda request: Reply("Oops.", 500) if request.path == "/pay" else paying(request)
+    assert "may call their tools again" in project.batch(*shop).stdout
+    server.answer = lambda request: error_reply(400)
+    advice = project.batch(*shop, output="other.jsonl").stdout
+    assert "--retry-failed" in advice and "tools again" not in advice
+
+
 def test_rows_keep_their_order_and_a_slow_one_holds_up_no_other(project, server):
     last_was_asked, waited = threading.Event(), []
 
@@ -69,6 +78,14 @@ def test_a_bad_row_gets_an_error_and_the_rest_run(project):
     assert (project.results("line"), project.results("output")) == ([1, *range(3, 9)], ["a", *[None] * 5, "b"])
     reasons = ["Line 3: Invalid JSON", "is an object", "takes text", "is empty", "nested"]
     assert all(reason in error for reason, error in zip(reasons, project.results("error")[1:6], strict=True))
+
+
+def test_a_refused_row_gets_the_checks_message(project):
+    project.spec("input_checks: [{assert: prompt != 'b', message: Not b.}]")
+    project.jsonl("a", "b", "c")
+    assert project.batch().exit_code == 1
+    assert project.results("output") == ["a", None, "c"]
+    assert "Not b." in project.results("error")[1]
 
 
 def test_a_rows_deps_go_over_the_shared_ones_with_every_digit(project, server):
@@ -119,7 +136,7 @@ def test_a_rerun_that_is_another_batch_is_refused(project, server, change, optio
         ("in.jsonl", "is the input"),
         ("mine.csv", "has no journal"),
         ("new.csv", "Cannot use the journal"),
-        ("out.xlsx", "End it in .csv"),
+        ("out.ods", "End it in .csv"),
         ("nowhere/out.csv", "no folder"),
     ],
 )

@@ -40,8 +40,7 @@ def test_a_single_column_is_not_split(project):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        ("full_name,amount\nZoë,1".encode("cp1252"), "line 2: this is not UTF-8"),
-        ("full_name,amount\nBo,1".encode("utf-16"), "line 1: this is not UTF-8"),
+        ("full_name,amount\nBo,\x001", "line 2: a NUL byte"),
         (b"PK\x03\x04rest", "is a workbook"),
         ("Bo,1\nAl,2", "no header was found"),
         ("full_name,sum\nBo,1", "no column 'amount'"),
@@ -66,16 +65,16 @@ def test_a_file_that_cannot_be_read_is_refused_before_any_request(project, serve
         (";", ["1.234"], "could be thousands"),
         (";", ["1,234"], "could be thousands"),
         (";", ["1,234", "2,5"], "Bo|1.234"),
-        (";", ["1.234", "2,5"], "could be thousands"),
+        (";", ["1.234", "2,5"], "Bo|1234"),
         (";", ["0,125"], "Bo|0.125"),
-        (";", ["1.234,5"], "not a plain number"),
-        (";", ["5 €"], "not a plain number"),
+        (";", ["1.234,5"], "Bo|1234.5"),
+        (";", ["5 kg"], "not a plain number"),
     ],
 )
 def test_a_number_is_read_or_refused_but_never_guessed(project, delimiter, cells, expected):
     project.spec(ORDER)
     content = "\n".join([f"full_name{delimiter}amount", *(f"Bo{delimiter}{cell}" for cell in cells)])
-    assert expected in answers(project, content)[0]
+    assert expected in "".join(answers(project, content))
 
 
 def test_cells_are_read_by_the_type_of_their_field(project):
@@ -83,11 +82,11 @@ def test_cells_are_read_by_the_type_of_their_field(project):
         "input: {code: string, n: integer, ok: boolean, size: [small, large], tags: list of string, day: optional date}"
         "\nprompt: '{{ input | tojson }}'"
     )
-    rows = ['007,007,TRUE,Large,"[""a""]",2026-01-31', "x,0,no,small,[],", "x,1.000,no,small,[],", "x,1,no,small,a,"]
-    full, sparse, thousands, bare = answers(project, "\n".join(["code,n,ok,size,tags,day", *rows]))
+    rows = ['007,007,TRUE,Large,"[""a""]",2026-01-31', "x,0,no,small,[],", "x,1 kg,no,small,[],", "x,1,no,small,a,"]
+    full, sparse, unit, bare = answers(project, "\n".join(["code,n,ok,size,tags,day", *rows]))
     assert json.loads(full) == {"code": "007", "n": 7, "ok": True, "size": "large", "tags": ["a"], "day": "2026-01-31"}
     assert json.loads(sparse) == {"code": "x", "n": 0, "ok": False, "size": "small", "tags": [], "day": None}
-    assert "could be thousands" in thousands and "as JSON" in bare
+    assert "no unit" in unit and "as JSON" in bare
 
 
 def test_a_name_that_is_both_an_input_and_a_dep_needs_its_prefix(project):
@@ -133,3 +132,38 @@ def test_a_union_has_a_column_for_its_kind(project, server):
     project.jsonl("a")
     project.batch(output="out.csv")
     assert project.table() == [["prompt", "kind", "x", "y", "error"], ["a", "B", "", "1", ""]]
+
+
+@pytest.mark.parametrize(
+    ("field", "header"),
+    [
+        ("note", "Note (1-6);id"),
+        ("note_1_6", "Note (1-6);id"),
+        ("note", "Note:;id"),
+        ("note", "Note;Note (old)"),
+        ("größe_cm", "Größe [cm];Größe [in]"),
+    ],
+)
+def test_a_heading_is_matched_across_punctuation(project, field, header):
+    project.spec(f"input: {{{field}: integer}}\nprompt: '{{{{ input.{field} }}}}'")
+    assert answers(project, f"Survey\n{header}\n1;2") == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("header", "words"),
+    [
+        ("full_name,Amount (net),Amount (gross)", "Did you mean 'Amount (net)' or 'Amount (gross)'?"),
+        ("full_name,id,Amont", "It has 'full_name', 'id' and 'Amont'. Did you mean 'Amont'?"),
+        ("Full name of buyer,id,Sum", "has 'Full name of buyer', 'id' and 'Sum'. Did you mean 'Full name of buyer'?"),
+    ],
+)
+def test_headings_that_do_not_match_are_listed(project, header, words):
+    project.spec(ORDER)
+    assert words in answers(project, f"{header}\nBo,1,2")
+
+
+def test_a_column_that_only_resembles_an_optional_field_is_still_passed_through(project):
+    project.spec("input: {a: string, team: {type: string, default: none}}\nprompt: '{{ input.a }} {{ input.team }}'")
+    project.write("in.csv", "a,Team (last year)\nx,Sales")
+    assert "Did you mean 'team'?" in project.batch(source="in.csv").stderr
+    assert project.results("output") == ["x none"]

@@ -1,0 +1,1 @@
+"""Rows to and from CSV, workbooks and JSON Lines."""
