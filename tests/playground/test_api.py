@@ -1,28 +1,21 @@
 """What the page is told, and the runs behind it."""
 
-import json
 import signal
-import time
+from functools import partial
 
 import pytest
 
 from support.model_server import chat_stream, error_reply, tool_call
+from support.patience import eventually
+from support.playground_runs import PlaygroundRun
 
 pytestmark = pytest.mark.slow
 
 PATH = "specs/example.yaml"
 
 
-def run(client, **arguments):
-    return lines(client.put("/runs/1", json={"path": PATH, **arguments}))
-
-
-def answer(client, **answers):
-    return lines(client.post("/runs/1/answers", json={"answers": answers}))
-
-
-def lines(response):
-    return [json.loads(line) for line in response.raise_for_status().iter_lines()]
+def run(client, path=PATH, **arguments):
+    return PlaygroundRun(client, path).start(**arguments)
 
 
 def test_unsaved_text_is_checked_and_previewed_and_nothing_is_written(scratch, dev):
@@ -31,7 +24,7 @@ def test_unsaved_text_is_checked_and_previewed_and_nothing_is_written(scratch, d
     client = dev().client
 
     broken = "# 🙂\ninstrucions: Hi.\n" + saved
-    analysis = client.post("/analysis", json={"drafts": {PATH: broken}}).json()
+    analysis = client.post("/analysis", json={"drafts": {PATH: broken}, "agent": PATH}).json()
     [found] = analysis["diagnostics"]
     assert (found["code"], found["line"], found["from"], found["to"]) == ("unknown-key", 2, 5, 16)
     assert analysis["agents"] == {}
@@ -67,7 +60,8 @@ def test_the_picture_has_models_bundles_sub_agents_and_approvals(scratch, dev):
     def outline(box):
         return [box["kind"], box["name"], *filter(None, [box["approval"]]), *map(outline, box["children"])]
 
-    assert outline(dev().client.post("/analysis", json={}).json()["agents"][PATH]["picture"]) == [
+    [shown] = dev().client.post("/analysis", json={"agent": PATH}).json()["agents"].values()
+    assert outline(shown["picture"]) == [
         "agent",
         "example",
         ["model", "openai-chat:first"],
@@ -85,24 +79,28 @@ def test_runs_and_previews_follow_the_users_python(scratch, dev, model):
         def prepare(ctx, tool): return replace(tool, description="{0}")
         """
     client = dev().client
+
+    def expect_description(word):
+        shown = client.post("/preview", json={"path": PATH}).json()
+        assert shown["kind"] == "preview" and shown["tools"][0]["description"] == word
+
     for word in ("one", "two"):
         scratch.write("words.py", code.format(word))
         model.script(chat_stream(tool_calls=[tool_call("word")]), chat_stream("Done."))
         assert [event["text"] for event in run(client, prompt="Go.") if event["kind"] == "tool-result"] == [word]
-        previews = (client.post("/preview", json={"path": PATH}).json() for _ in range(200) if not time.sleep(0.1))
-        assert any(shown["kind"] == "preview" and shown["tools"][0]["description"] == word for shown in previews)
+        eventually(partial(expect_description, word))
 
 
 def test_an_unfit_result_can_be_given_again(scratch, dev, model):
     scratch.spec("example", "tools:\n  count: {description: Counts., returns: integer, external: true}")
     model.script(error_reply(503), chat_stream(tool_calls=[tool_call("count")]), chat_stream("Done."))
-    client = dev().client
-    events = run(client, prompt="Go.")
+    counting = PlaygroundRun(dev().client)
+    events = counting.start(prompt="Go.")
     assert [event["cause"] for event in events if event["kind"] == "retry"] == ["transport"]
     assert events[-1]["pending"][0]["kind"] == "external"
-    [refused] = answer(client, call_count={"choice": "return", "text": "many"})
+    *_, refused = counting.answer({"call_count": {"choice": "return", "text": "many"}})
     assert refused["kind"] == "paused" and "integer" in refused["message"]
-    *_, usage, result = answer(client, call_count={"choice": "return", "text": "9007199254740993"})
+    *_, usage, result = counting.answer({"call_count": {"choice": "return", "text": "9007199254740993"}})
     assert (usage["input_tokens"], result["text"]) == (20, "Done.")
     assert model.requests[-1].json["messages"][-1]["content"] == "9007199254740993"
 
@@ -128,16 +126,6 @@ def test_a_missing_key_is_named(scratch, dev, model):
     assert model.requests == []
 
 
-def test_a_test_is_not_saved_over_an_edit_made_elsewhere(scratch, dev, model):
-    spec = scratch.spec("example", "instructions: Hi.")
-    model.script(chat_stream("Done."))
-    client = dev().client
-    assert run(client, prompt="Go.")[-1]["kind"] == "result"
-    spec.write_text(edited := spec.read_text() + "# Theirs.\n")
-    assert client.post("/runs/1/test", json={"name": "it works"}).status_code == 409
-    assert spec.read_text() == edited and list(spec.parent.iterdir()) == [spec]
-
-
 @pytest.mark.parametrize("ending", ["stop", signal.SIGINT, signal.SIGKILL])
 def test_a_run_that_is_stuck_in_a_tool_ends_with_the_server(scratch, dev, model, ending):
     scratch.spec("example", "tools:\n  wait: {description: Waits., python: stuck:wait}")
@@ -152,11 +140,19 @@ def test_a_run_that_is_stuck_in_a_tool_ends_with_the_server(scratch, dev, model,
     )
     model.script(chat_stream(tool_calls=[tool_call("wait")]), chat_stream("Never ends.", stall_after=1))
     playground = dev()
-    with playground.client.stream("PUT", "/runs/1", json={"path": PATH, "prompt": "Go."}):
-        assert model.wait_for_requests(2, timeout=120)
-        if ending == "stop":
-            playground.client.delete("/runs/1")
-        else:
-            playground.process.send_signal(ending)
-            assert playground.process.wait(60) == (0 if ending == signal.SIGINT else -ending)
-        assert model.wait_until_disconnected(timeout=60)
+    (stuck := PlaygroundRun(playground.client)).start(prompt="Go.", until=["call-state"])
+    assert model.wait_for_requests(2, timeout=120)
+    if ending == "stop":
+        stuck.post("stop")
+        assert stuck.wait()[-1]["kind"] == "stopped"
+    else:
+        playground.process.send_signal(ending)
+        assert playground.process.wait(60) == (0 if ending == signal.SIGINT else -ending)
+    assert model.wait_until_disconnected(timeout=60)
+
+
+def test_an_input_without_fields_is_previewed(scratch, dev):
+    scratch.spec("example", "input: list of string\nprompt: Got {{ input | join }}")
+    client = dev().client
+    for given, shown in [('["a", "b"]', "Got ab"), ("{}", "Got <input[0]>")]:
+        assert shown in client.post("/preview", json={"path": PATH, "drafts": {}, "input_json": given}).text

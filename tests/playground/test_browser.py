@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.model_server import ModelServer, Reply, chat_stream, tool_call
+from support.page import append, box, button, choose, start
 
 pytestmark = pytest.mark.slow
 
@@ -37,25 +38,6 @@ tools:
     approval: args.amount > 100
 """
 HOSTILE = "<img src=x onerror=\"document.title='taken'\"><script>document.title='taken'</script><b>bold</b>"
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def box(page, name):
-    return page.locator("#form").get_by_label(name, exact=True)
-
-
-def start(page, prompt="Go."):
-    box(page, "prompt").fill(prompt)
-    button(page, "Run").click()
-
-
-def append(page, text):
-    page.locator("#editor .cm-content").click()
-    page.keyboard.press("Control+End")
-    page.keyboard.insert_text(text)
 
 
 def test_from_a_broken_spec_to_a_saved_test_that_passes(scratch, dev, model, page):
@@ -114,7 +96,7 @@ def test_hostile_text_stays_text_and_a_denial_reaches_the_model(scratch, dev, mo
     expect(page.locator("#prompt pre").first).to_have_text(HOSTILE)
     start(page)
     expect(page.locator(".call:has(.decision)")).to_contain_text("<b>bold</b>\\u202e")
-    page.locator(".decision input").fill(f"No. {HOSTILE}")
+    page.locator(".decision textarea").fill(f"No. {HOSTILE}")
     button(page, "Deny").click()
     expect(page.locator(".is-output pre")).to_have_text(HOSTILE)
     expect(page.locator(".said")).to_have_text(HOSTILE)
@@ -181,6 +163,29 @@ def test_a_blank_form_previews_with_placeholders(scratch, dev, page):
     expect(page.locator("#prompt pre").first).to_have_text("<deps.home.town>")
     start(page)
     expect(page.locator(".is-failed")).to_contain_text("Check the deps: home")
+
+
+def test_the_panel_says_when_its_prompt_is_out_of_date_and_why_it_has_none(scratch, dev, page):
+    scratch.spec("example", "deps: {count: integer}\ninstructions: Count to {{ deps.count }}.")
+    scratch.write("specs/_notes.md", "Notes.")
+    page.goto(dev().address)
+    prompt = page.locator("#prompt")
+    box(page, "count").fill("3")
+    expect(prompt).to_contain_text("Count to 3.")
+    box(page, "count").fill("many")
+    expect(prompt.locator(".error")).to_contain_text("is out of date")
+    expect(prompt).to_contain_text("Count to 3.")
+    box(page, "count").fill("4")
+    expect(prompt).to_contain_text("Count to 4.")
+    expect(prompt.locator(".error")).to_have_count(0)
+
+    append(page, "instrucions: Hi.")
+    expect(page.locator("#stale")).to_contain_text("its last version that built")
+    button(page, "Discard").click()
+    expect(page.locator("#stale")).to_be_hidden()
+    choose(page, "_notes.md")
+    page.reload()
+    expect(page.locator("#prompt, #timeline, #picture, #evals")).to_contain_text(["Choose an agent"] * 4)
 
 
 @pytest.mark.parametrize(("choice", "kept"), [("Load the other version", "Theirs"), ("Save mine", "Mine")])

@@ -1,0 +1,1 @@
+"""Making, renaming and deleting agents."""
