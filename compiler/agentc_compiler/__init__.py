@@ -1,1 +1,1 @@
-"""YAML to Python: load, check, lower, emit, typecheck. The command line is the only public interface."""
+"""A library from project files to diagnostics and generated Python: load, check, lower, emit, typecheck."""

@@ -4,12 +4,12 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
 
-AGENTC = [sys.executable, "-c", "from agentc_compiler.cli import main; main()"]
+from support.project import AGENTC
+
 posix_only = pytest.mark.skipif(os.name != "posix", reason="signals and pipes differ")
 
 
@@ -86,6 +86,13 @@ def test_watch_follows_each_kind_of_change_and_ends_on_ctrl_c(scratch):
         assert "Built 2 agents" in next_build()
         save("tools.py", "")
         assert "0 files changed" in next_build()
+        save(
+            "specs/b.yaml",
+            "model: ollama:qwen3\nevals: {e: {rows: r.csv, expected: {n: integer}, scores: {s: expected.n}}}",
+        )
+        assert "no file 'specs/r.csv'" in next_build()
+        save("specs/r.csv", "prompt,n\na,many\n")
+        assert "r.csv, line 2" in next_build()
         time.sleep(0.5)
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 0

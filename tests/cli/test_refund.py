@@ -44,9 +44,8 @@ def start(scratch, model, order, *amounts, flags=(), typed=None):
     payments = [{"order_id": order, "amount": amount} for amount in amounts]
     model.script(calls("get_order", {"order_id": order}), calls("pay_refund", *payments))
     model.script(calls("final_result_Resolved", {"amount": sum(amounts), "reply": "Paid."}))
-    return scratch.agentc(
-        "run", "refund", "It broke.", "--deps", DEPS, "--model", "openai-chat:stub", *flags, input=typed
-    )
+    arguments = "run", "refund", "It broke.", "--deps", DEPS, "--model", "openai-chat:stub", *flags
+    return scratch.agentc(*arguments, input=typed, terminal=typed is not None)
 
 
 def test_a_small_refund_is_paid(scratch, shop, model):
@@ -101,8 +100,7 @@ def test_splitting_a_large_refund_does_not_avoid_the_question(scratch, shop, mod
 
 
 @pytest.mark.parametrize(("typed", "status", "paid"), [("y\n", 0, 500), ("", 3, 0)])
-def test_a_person_at_a_terminal_is_asked(scratch, shop, model, monkeypatch, typed, status, paid):
-    monkeypatch.setattr("agentc_compiler.cli.conversation.can_ask", lambda: True)
+def test_a_person_at_a_terminal_is_asked(scratch, shop, model, typed, status, paid):
     result = start(scratch, model, "B42", 500, typed=typed)
     assert 'refund calls pay_refund {"order_id": "B42", "amount": 500.0}' in result.stderr
     assert (result.exit_code, shop.orders["B42"].refunded) == (status, paid)

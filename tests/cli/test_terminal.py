@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from support.model_server import ModelServer, chat_reply, chat_stream, error_reply, tool_call
+from support.project import MAIN
 
 HOSTILE = "Hi \x1b]0;owned\x07\x9b2J"
 SHOWN = "Hi \\u001b]0;owned\\u0007\\u009b2J"
@@ -49,7 +50,7 @@ def at_terminal(scratch, *arguments):
     """The process, its stdin and stderr, and its stdout."""
     pty = pytest.importorskip("pty")
     (screen, screen_end), (out, out_end) = pty.openpty(), pty.openpty()
-    code = "import signal; signal.signal(2, signal.default_int_handler); from agentc_compiler.cli import main; main()"
+    code = f"import signal; signal.signal(2, signal.default_int_handler); {MAIN}"
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "20", "LINES": "4"}
     ends = {"stdin": screen_end, "stderr": screen_end, "stdout": out_end}
     with subprocess.Popen(
@@ -81,6 +82,23 @@ def test_a_run_shows_its_progress_and_no_escapes_of_the_model(scratch, server):
     assert set(re.findall(r"\x1b\[(\d+)A", progress)) <= {"1", "2"}
 
 
+def test_progress_reads_no_text_as_markup(scratch, server):
+    marked = "[/b]:cat:[red]"
+    server.script(chat_stream(marked, tool_calls=[tool_call("wait", {"seconds": marked})]), chat_stream("Done."))
+    with at_terminal(scratch, "run", "a", "Hello") as (process, screen, _):
+        progress = screen.read()
+        assert process.wait() == 0, progress
+    assert marked in progress.partition("call wait")[0]
+    assert f'"{marked}"' in progress
+
+
+def test_a_batch_counts_its_rows(scratch, server):
+    scratch.write("in.jsonl", '{"prompt": "One"}\n{"prompt": "Two"}\n')
+    server.script(chat_reply("1"), chat_reply("2"))
+    with at_terminal(scratch, "batch", "a", "in.jsonl", "-o", "out.jsonl") as (process, screen, _):
+        assert ("2/2" in screen.read(), process.wait()) == (True, 0)
+
+
 def test_an_interrupted_turn_stays_in_the_conversation(scratch, server):
     calls = [tool_call("wait", {"seconds": 0}, "c1"), tool_call("wait", {"seconds": 60}, "c2")]
     server.script(chat_stream(tool_calls=calls), chat_stream("Fine."))
@@ -104,6 +122,16 @@ def test_a_failed_turn_stays_in_the_conversation(scratch, server):
     assert "400" in result.stderr
     assert "\x1b" not in result.stderr
     assert re.fullmatch(r"First One Second\s+Third", " ".join(said(server)))
+
+
+def test_a_chat_goes_on_in_text_after_an_input_and_past_a_refusal(scratch, server):
+    checks = "input_checks: [{assert: input.id > 0, message: No such ticket.}]"
+    scratch.spec("b", f"input: {{id: integer}}\nprompt: Ticket {{{{ input.id }}}}\n{checks}")
+    server.script(chat_reply("One"), chat_reply("Two"))
+    result = scratch.agentc("chat", "b", input='{"id": 0}\nToo soon\n{"id": 7}\n{"id": oops\nWhy?')
+    assert (result.stdout, result.stderr.count("Error: ")) == ("One\nTwo\n", 3)
+    assert "Error: No such ticket." in result.stderr
+    assert said(server) == ["Ticket 7", "One", "Why?"]
 
 
 def test_a_pipe_gets_the_exact_text_unstreamed(scratch, server):

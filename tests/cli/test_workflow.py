@@ -104,6 +104,15 @@ def test_agentc_is_installed_from_an_address_or_not_at_all(scratch):
     assert done.stdout.splitlines() == ["-m", "pip", "install", f"agentc-compiler @ {source}"]
 
 
+def test_an_eval_gets_its_options_as_words_and_decides_the_job(scratch):
+    scratch.agentc("init", "--github")
+    step = job(scratch.root / WORKFLOW)[1]["Evaluate"]
+    scratch.write("bin/agentc", '#!/bin/sh\nprintf "%s\\n" "$@"\nexit 1\n').chmod(0o755)
+    path = f"{scratch.root / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    done = run_step(scratch.root, step, AGENTC_EVAL="--max-cost 2 $(a)", PATH=path)
+    assert (done.returncode, done.stdout.split()) == (1, ["eval", "--format", "github", "--max-cost", "2", "$(a)"])
+
+
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on the PATH")
 @pytest.mark.parametrize(("folder", "url"), [(".", "file:///agentc"), ("apps/my agents", "https://git.example/agentc")])
 def test_it_passes_actionlint(scratch, monkeypatch, folder, url):

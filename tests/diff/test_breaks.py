@@ -9,8 +9,20 @@ SCHEMA = "%s_schema: {type: object, properties: {a: %s}, required: [%s]}"
 INPUT = "input: {%s}\nprompt: '{{ input }}'"
 PYTHON = "tools: {t: {description: T., python: 'shop:t', %s}}"
 HTTP = "tools: {t: {description: T., http: {url: 'https://shop.example'}, %s}}"
+KEY = "model: {name: 'openai-chat:gpt-5-mini', %s}"
 
 BREAKS = [
+    ("deps: {a: {type: secret, env: OLD}}", "deps: {a: {type: secret, env: NEW}}", "now comes from 'NEW', not from"),
+    (
+        "deps: {a: {type: string, env: OLD, default: x}}",
+        "deps: {a: {type: string, env: NEW, default: x}}",
+        "now comes from 'NEW', not from the environment variable 'OLD'",
+    ),
+    ("deps: {a: {type: string, env: OLD, default: x}}", "deps: {a: {type: string, default: x}}", "no longer comes"),
+    ("deps: {a: {type: string, env: OLD}}", "deps: {a: string}", "'a' now has to be given"),
+    (KEY % "api_key_env: OLD", KEY % "api_key_env: NEW", "now comes from 'NEW', not from 'OLD'"),
+    (KEY % "", KEY % "api_key_env: NEW", "not from the usual variable"),
+    ("output: string", "input_checks: [{assert: prompt != '', message: Empty.}]", "on the input is new"),
     ("output: {a: string, b: string}", "output: {a: string}", "output field 'b' was removed"),
     ("output: {a: string, b: optional string}", "output: {a: string}", "output field 'b' was removed"),
     ("output: {a: string}", "output: {a: optional string}", "'a' may now be missing"),
@@ -56,6 +68,8 @@ BREAKS = [
 ]
 
 COMPATIBLE = [
+    ("deps: {a: string}", "deps: {a: {type: string, env: NEW}}"),
+    (KEY % "api_key_env: SAME", (KEY % "api_key_env: SAME").replace("mini", "nano")),
     ("output: {a: string}", "output: {a: string, b: date}"),
     ("output: {a: optional string}", "output: {a: string}"),
     ("output: {a: string}", "output: {a: {type: string, default: x}}"),
@@ -131,3 +145,13 @@ def test_a_new_kind_of_pause_breaks(repo):
     asks, waits = HTTP % "approval: true", "tools: {t: {description: T., external: true}}"
     assert "can now pause for a result" in repo.said(asks, waits, "break")
     assert "can now pause for approval" in repo.said(waits, asks, "break")
+
+
+def test_an_input_that_is_a_type_is_compared_by_its_shape(repo):
+    def breaks(old, new):
+        return repo.said(*(f"{text}\nprompt: 'Got {{{{ input }}}}'" for text in (old, new)), "break")
+
+    assert not breaks("input: {a: string}", "types: {T: {fields: {a: string}}}\ninput: T")
+    assert not breaks("input: list of integer", "input: list of number")
+    assert "input" in breaks("input: list of string", "input: list of integer")
+    assert "input" in breaks("input: {a: string}", "input: string")

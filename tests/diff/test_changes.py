@@ -11,10 +11,10 @@ import yaml
 
 from agentc_compiler.build import stages
 from agentc_compiler.ir.agent import Agent
-from agentc_compiler.load.lock import Record, Use, lock_text
 
 DEPS = "deps: {token: {type: secret, env: TOKEN}, vip: boolean}\n"
 CHECK = "checks: [{assert: args.n < %s, message: %s}]"
+PRICED = "model: {name: 'openai-chat:stub', price: {input: %s, output: 1}}\n"
 LOCAL = "model: {name: 'openai-chat:stub', base_url: 'http://127.0.0.1:%s/v1'}"
 BUNDLE = DEPS + "capabilities: [{%s instructions: %s, tools: {t: {description: T., http: {url: 'https://a.example'}}}}]"
 
@@ -25,6 +25,7 @@ def tool(options="", http="", url="https://a.example/x", params="n: integer", de
 
 
 PERMISSIONS = [
+    ("input_checks: [{assert: prompt != '', message: Empty.}]", "output: string", "on the input is gone"),
     (DEPS, tool(), "new tool 't', which sends 'GET https://a.example/x'. That needs no approval"),
     (tool(), tool(url="https://b.example/x"), "send requests to 'https://b.example'"),
     (tool(), tool(url="http://a.example:81/x"), "send requests to 'http://a.example:81'"),
@@ -38,11 +39,13 @@ PERMISSIONS = [
     (tool("when: deps.vip"), tool(), "no longer depends on 'deps.vip'"),
     (tool(params="n: {type: integer, max: 5}"), tool(params="n: {type: integer, max: 50}"), "takes more"),
     ("", "limits: {requests: 99}", "'requests' changed from '50' to '99'"),
+    (PRICED % 1 + "limits: {cost: 0.05}", PRICED % 1 + "limits: {cost: 0.5}", "'cost' changed from '0.05' to '0.5'"),
     ("limits: {tool_calls: 3}", "", "'tool_calls' is no longer set"),
     (tool(), tool(http="headers: {X-Key: '{{ deps.token }}'}"), "secret 'token' (from 'TOKEN') to 'https://a.example'"),
     (tool(), tool().replace("TOKEN", "OTHER"), "read the environment variable 'OTHER'"),
     ("model: anthropic:claude-sonnet-5-5", "model: anthropic:claude-sonnet-5-5\ncapabilities: [web_search]", "the web"),
     ("", "model: ollama:qwen3", "the provider 'ollama'"),
+    ("model: azure:m", "model: vertex:gemini-3.8-flash", "the provider 'vertex'"),
     (LOCAL % 1, LOCAL % 2, "send conversations to 'http://127.0.0.1:2/v1'"),
     ("", "capabilities: [{model: 'ollama:qwen3'}]", "the provider 'ollama'"),
     (DEPS, BUNDLE % ("", "Hi."), "new tool 't'"),
@@ -52,8 +55,10 @@ PERMISSIONS = [
 
 FOR_THE_MODEL = [
     ("", "model: openai-chat:other", "from 'openai-chat:stub' to 'openai-chat:other'"),
+    ("", "model_settings: {tool_choice: none}", "'model_settings.tool_choice' is now 'none'"),
     ("", "model_settings: {temperature: 0}", "'model_settings.temperature' is now '0'"),
     ("", "model: {name: 'openai-chat:stub', settings: {seed: 1}}", "'settings.seed' of the model"),
+    (PRICED % 1, PRICED % 2, "'price.input' of the model"),
     ("", "description: Helps.", "description changed"),
     ("instructions: Hi.", "system_prompt: Hi.", "system prompt changed"),
     ("metadata: {a: 1}", "metadata: {a: true}", "'metadata.a'"),
@@ -107,7 +112,7 @@ def test_a_change_that_allows_nothing_new(repo, old, new, words):
 def test_a_field_that_the_intermediate_form_gains_is_compared(repo, monkeypatch):
     @dataclass(frozen=True)
     class Later(Agent):
-        novelty: int
+        novelty: int = 0
 
     def emit(agent, emit_agent=stages.emit_agent):
         return replace(emit_agent(agent), source=Later(**vars(agent), novelty=agent.span.file.text.count("#")))
@@ -161,7 +166,8 @@ def test_a_new_command_and_the_secret_that_it_gets(repo):
     settings = [["shop-server"], [{"KEY": "{{ deps.token }}"}, {}]]
     digest = sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:16]
     tools = {"find": {"description": "Finds.", "inputSchema": {"type": "object"}}}
-    repo.write("agentc.lock", lock_text({Use("specs/a.yaml", "shop"): Record(digest, tools)}))
+    use = {"file": "specs/a.yaml", "toolset": "shop", "settings": digest}
+    repo.write("agentc.lock", json.dumps({"version": 1, "servers": [{"used_by": [use], "tools": tools}]}))
     repo.write("agentc.toml", '[policy]\ncommands = ["KEY=* shop-server"]')
     toolset = "toolsets: {shop: {mcp: {command: shop-server, env: {KEY: '{{ deps.token }}'}}}}"
     said = repo.said(DEPS, DEPS + toolset, "permission")

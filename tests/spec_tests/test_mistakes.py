@@ -72,6 +72,7 @@ def test_the_spec_is_valid(scratch):
         (", fails: Gone.", "", 25, "missing-key", "no outcome"),
         ("fails: Gone.", "retry: Gone.", 25, "invalid-test", "external"),
         ("approve: true", "approve: yes", 26, "invalid-value", "true or false"),
+        ("approve: true", "approve: {reason: No.}", 26, "unknown-key", "'deny'"),
         ("    approval: true\n", "", 25, "no-effect", "no tool"),
         ("approve: true", "real_tools: get", 26, "invalid-test", "nothing to run"),
         ("approve: true", "today: tomorrow", 26, "invalid-value", "not a date"),

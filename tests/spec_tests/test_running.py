@@ -97,6 +97,7 @@ def test_a_recording_keeps_its_day_and_survives_windows(scratch, live):
         ("It broke.", "It is late.", '+ {"user": "It is late."}'),
         ("pay: ok", "pay: done", '"success": "done"'),
         ("approve: true", "approve: false", '"denied"'),
+        ("approve: true", "approve: {deny: Too much.}", '"denied": "Too much."'),
         ("output:", "model_settings: {temperature: 0}\noutput:", '"temperature": 0'),
         ("output:", "model: openai-chat:other\noutput:", '+ "openai-chat:other"'),
     ],

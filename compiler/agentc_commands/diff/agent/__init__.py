@@ -1,0 +1,1 @@
+"""Changes to one agent and its parts."""

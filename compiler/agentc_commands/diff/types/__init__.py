@@ -1,0 +1,1 @@
+"""Changes to types, and whether they break the code that uses them."""

@@ -1,0 +1,1 @@
+"""Whether an agent has what it needs on this machine."""

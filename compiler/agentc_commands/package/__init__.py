@@ -1,0 +1,1 @@
+"""`agentc package`: a folder with what production needs, and nothing else."""

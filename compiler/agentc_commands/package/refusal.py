@@ -1,0 +1,5 @@
+"""Why a project cannot be packaged."""
+
+
+class CannotPackage(Exception):
+    pass
