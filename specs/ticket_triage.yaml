@@ -61,3 +61,19 @@ tests:
       body: My card was charged twice for the March invoice. Please pay one back.
     expect:
       - output.team == "billing"
+
+# agentc eval ticket_triage
+# A model wrote these tickets and their labels, so they are model-labelled. Put your own in their place.
+evals:
+  routing:
+    rows: _data/tickets.csv
+    expected:
+      team: [billing, technical, account, security]
+      priority: [low, normal, high, urgent]
+    scores:
+      right_team: output.team == expected.team
+      right_priority: output.priority == expected.priority
+      summary_length: output.summary | length
+    require:
+      - scores.right_team >= 0.8
+      - errors == 0

@@ -6,6 +6,8 @@ from typing import Never, TypeAlias
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled.values import Model
 
+from . import _schemas
+
 __all__ = ["Action", "Deps", "Output", "PartialAction", "PartialOutput", "agent"]
 
 
@@ -42,41 +44,6 @@ def _instructions(ctx: rt.RunContext[Deps]) -> str:
 _OUTPUT = rt.Codec[list[Action]](list[Action])
 
 
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"response": {"type": "array", "items": {"$ref": "#/$defs/Action"}}},
-    "required": ["response"],
-    "$defs": {
-        "Action": {
-            "type": "object",
-            "properties": {"owner": {"type": "string"}, "task": {"type": "string"}},
-            "required": ["owner", "task"],
-        },
-    },
-}
-
-
-_DEPS_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"team": {"type": "array", "items": {"type": "string"}}},
-    "required": ["team"],
-    "additionalProperties": False,
-}
-
-
-_RESULT_SCHEMA: dict[str, object] = {
-    "type": "array",
-    "items": {"$ref": "#/$defs/Action"},
-    "$defs": {
-        "Action": {
-            "type": "object",
-            "properties": {"owner": {"type": "string"}, "task": {"type": "string"}},
-            "required": ["owner", "task"],
-        },
-    },
-}
-
-
 agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
     name="action_items",
     models=[rt.ModelEntry("ollama:qwen3")],
@@ -87,15 +54,17 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
             rt.OutputOption(
                 tool_name="final_result",
                 codec=_OUTPUT,
-                schema=_OUTPUT_SCHEMA,
+                schema=_schemas.OUTPUT,
                 wrapped=True,
                 partial=list[PartialAction],
-            ),
+            )
         ],
         mode="auto",
     ),
     end_strategy="graceful",
     retries=rt.Retries(tools=1, output=1, http=2),
     limits=rt.Limits(requests=50),
-    interface=rt.Interface(module="action_items", deps=_DEPS_SCHEMA, output=_RESULT_SCHEMA),
+    interface=rt.Interface(
+        module="action_items", deps=_schemas.DEPS, output=_schemas.RESULT
+    ),
 )

@@ -5,8 +5,10 @@ from typing import Annotated, Never, TypeAlias
 
 from agentc_runtime import compiled as rt
 from agentc_runtime.compiled import filters
-from agentc_runtime.compiled.values import Date, ExactDecimal, Limits, Model
+from agentc_runtime.compiled.values import Constraints, Date, ExactDecimal, Model
 from pydantic import Field
+
+from . import _schemas
 
 __all__ = [
     "Deps",
@@ -24,7 +26,9 @@ __all__ = [
 
 class Line(Model):
     description: str
-    amount: ExactDecimal = Field(description="The line's total before tax. A discount is negative.")
+    amount: ExactDecimal = Field(
+        description="The line's total before tax. A discount is negative."
+    )
 
 
 class Invoice(Model):
@@ -33,10 +37,16 @@ class Invoice(Model):
     number: str = Field(description="The invoice number as printed.")
     supplier: str = Field(description="Who is to be paid.")
     issued: Date
-    due: Date | None = Field(default=None, description="Only if the invoice prints a date.")
-    currency: Annotated[str, Limits(pattern="^[A-Z]{3}$")] = Field(description="An ISO 4217 code such as EUR.")
-    lines: Annotated[list[Line], Limits(min_length=1)]
-    tax: Annotated[ExactDecimal, Limits(min=0)] = Field(description="All tax together, or 0.")
+    due: Date | None = Field(
+        default=None, description="Only if the invoice prints a date."
+    )
+    currency: Annotated[str, Constraints(pattern="^[A-Z]{3}$")] = Field(
+        description="An ISO 4217 code such as EUR."
+    )
+    lines: Annotated[list[Line], Constraints(min_length=1)]
+    tax: Annotated[ExactDecimal, Constraints(min=0)] = Field(
+        description="All tax together, or 0."
+    )
     total: ExactDecimal = Field(description="The amount to pay, with tax.")
 
 
@@ -82,12 +92,7 @@ class PartialUnreadable(Model):
 PartialOutput: TypeAlias = PartialInvoice | PartialUnreadable
 
 
-_DESCRIPTION = "Reads the text of an invoice into fields whose sums add up."
-
-
 _DEPS = rt.Codec(Deps, extra="forbid")
-
-
 _INSTRUCTIONS = (
     "You enter invoices for an accounts department.\n"
     "Copy what is printed. Never guess a value, and never change an amount to make a sum work."
@@ -95,235 +100,63 @@ _INSTRUCTIONS = (
 
 
 def _check_output_1(ctx: rt.RunContext[Deps], output: Output) -> str | None:
-    if isinstance(output, Unreadable) or sum((item.amount for item in output.lines), filters.Decimal(0)) + output.tax == output.total:
+    if (
+        isinstance(output, Unreadable)
+        or sum((item.amount for item in output.lines), filters.Decimal(0)) + output.tax
+        == output.total
+    ):
         return None
     return "The lines and the tax do not add up to the total. Read the amounts again. If the invoice itself is wrong, report it as unreadable."
 
 
 def _check_output_2(ctx: rt.RunContext[Deps], output: Output) -> str | None:
-    if isinstance(output, Unreadable) or output.due is None or output.due >= output.issued:
+    if (
+        isinstance(output, Unreadable)
+        or output.due is None
+        or output.due >= output.issued
+    ):
         return None
     return "The due date is before the issue date. Check which number is the day and which the month."
 
 
 _INVOICE = rt.Codec(Invoice)
-
-
-_INVOICE_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "description": "The document is an invoice.",
-    "properties": {
-        "number": {"type": "string", "description": "The invoice number as printed."},
-        "supplier": {"type": "string", "description": "Who is to be paid."},
-        "issued": {"type": "string", "format": "date"},
-        "due": {
-            "anyOf": [{"type": "string", "format": "date"}, {"type": "null"}],
-            "description": "Only if the invoice prints a date.",
-        },
-        "currency": {
-            "type": "string",
-            "pattern": "^[A-Z]{3}$",
-            "description": "An ISO 4217 code such as EUR.",
-        },
-        "lines": {"type": "array", "items": {"$ref": "#/$defs/Line"}, "minItems": 1},
-        "tax": {"type": "number", "minimum": 0, "description": "All tax together, or 0."},
-        "total": {
-            "anyOf": [
-                {"type": "number"},
-                {"type": "string", "pattern": "^-?[0-9]+(\\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$"},
-            ],
-            "description": "The amount to pay, with tax.",
-        },
-    },
-    "required": ["number", "supplier", "issued", "currency", "lines", "tax", "total"],
-    "$defs": {
-        "Line": {
-            "type": "object",
-            "properties": {
-                "description": {"type": "string"},
-                "amount": {
-                    "anyOf": [
-                        {"type": "number"},
-                        {"type": "string", "pattern": "^-?[0-9]+(\\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$"},
-                    ],
-                    "description": "The line's total before tax. A discount is negative.",
-                },
-            },
-            "required": ["description", "amount"],
-        },
-    },
-}
-
-
 _UNREADABLE = rt.Codec(Unreadable)
 
 
-_UNREADABLE_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "description": "The document is no invoice, is incomplete, or does not add up as printed.",
-    "properties": {"reason": {"type": "string"}},
-    "required": ["reason"],
-}
-
-
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "kind": {"type": "string", "enum": ["Invoice", "Unreadable"]},
-        "value": {"anyOf": [{"$ref": "#/$defs/Invoice"}, {"$ref": "#/$defs/Unreadable"}]},
-    },
-    "required": ["kind", "value"],
-    "$defs": {
-        "Invoice": {
-            "type": "object",
-            "description": "The document is an invoice.",
-            "properties": {
-                "number": {"type": "string", "description": "The invoice number as printed."},
-                "supplier": {"type": "string", "description": "Who is to be paid."},
-                "issued": {"type": "string", "format": "date"},
-                "due": {
-                    "anyOf": [{"type": "string", "format": "date"}, {"type": "null"}],
-                    "description": "Only if the invoice prints a date.",
-                },
-                "currency": {
-                    "type": "string",
-                    "pattern": "^[A-Z]{3}$",
-                    "description": "An ISO 4217 code such as EUR.",
-                },
-                "lines": {"type": "array", "items": {"$ref": "#/$defs/Line"}, "minItems": 1},
-                "tax": {"type": "number", "minimum": 0, "description": "All tax together, or 0."},
-                "total": {
-                    "anyOf": [
-                        {"type": "number"},
-                        {"type": "string", "pattern": "^-?[0-9]+(\\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$"},
-                    ],
-                    "description": "The amount to pay, with tax.",
-                },
-            },
-            "required": ["number", "supplier", "issued", "currency", "lines", "tax", "total"],
-        },
-        "Unreadable": {
-            "type": "object",
-            "description": "The document is no invoice, is incomplete, or does not add up as printed.",
-            "properties": {"reason": {"type": "string"}},
-            "required": ["reason"],
-        },
-        "Line": {
-            "type": "object",
-            "properties": {
-                "description": {"type": "string"},
-                "amount": {
-                    "anyOf": [
-                        {"type": "number"},
-                        {"type": "string", "pattern": "^-?[0-9]+(\\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$"},
-                    ],
-                    "description": "The line's total before tax. A discount is negative.",
-                },
-            },
-            "required": ["description", "amount"],
-        },
-    },
-}
-
-
-_RESULT_SCHEMA: dict[str, object] = {
-    "oneOf": [
-        {
-            "type": "object",
-            "properties": {"kind": {"const": "Invoice"}, "value": {"$ref": "#/$defs/Invoice"}},
-            "required": ["kind", "value"],
-        },
-        {
-            "type": "object",
-            "properties": {"kind": {"const": "Unreadable"}, "value": {"$ref": "#/$defs/Unreadable"}},
-            "required": ["kind", "value"],
-        },
-    ],
-    "$defs": {
-        "Invoice": {
-            "type": "object",
-            "description": "The document is an invoice.",
-            "properties": {
-                "number": {"type": "string", "description": "The invoice number as printed."},
-                "supplier": {"type": "string", "description": "Who is to be paid."},
-                "issued": {"type": "string", "format": "date"},
-                "due": {
-                    "anyOf": [{"type": "string", "format": "date"}, {"type": "null"}],
-                    "description": "Only if the invoice prints a date.",
-                },
-                "currency": {
-                    "type": "string",
-                    "pattern": "^[A-Z]{3}$",
-                    "description": "An ISO 4217 code such as EUR.",
-                },
-                "lines": {"type": "array", "items": {"$ref": "#/$defs/Line"}, "minItems": 1},
-                "tax": {
-                    "type": "string",
-                    "pattern": "^-?[0-9]+(\\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$",
-                    "description": "All tax together, or 0.",
-                },
-                "total": {
-                    "type": "string",
-                    "pattern": "^-?[0-9]+(\\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$",
-                    "description": "The amount to pay, with tax.",
-                },
-            },
-            "required": ["number", "supplier", "issued", "currency", "lines", "tax", "total"],
-        },
-        "Unreadable": {
-            "type": "object",
-            "description": "The document is no invoice, is incomplete, or does not add up as printed.",
-            "properties": {"reason": {"type": "string"}},
-            "required": ["reason"],
-        },
-        "Line": {
-            "type": "object",
-            "properties": {
-                "description": {"type": "string"},
-                "amount": {
-                    "type": "string",
-                    "pattern": "^-?[0-9]+(\\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$",
-                    "description": "The line's total before tax. A discount is negative.",
-                },
-            },
-            "required": ["description", "amount"],
-        },
-    },
-}
-
-
-agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = rt.OptionalDepsAgent(
-    name="invoice_extraction",
-    description=_DESCRIPTION,
-    models=[rt.ModelEntry("ollama:qwen3")],
-    model_settings={"temperature": 0},
-    deps=_DEPS,
-    instructions=[_INSTRUCTIONS],
-    output=rt.StructuredOutput(
-        options=[
-            rt.OutputOption(
-                tool_name="final_result_Invoice",
-                description="The document is an invoice.",
-                codec=_INVOICE,
-                schema=_INVOICE_SCHEMA,
-                kind="Invoice",
-                partial=PartialInvoice,
-            ),
-            rt.OutputOption(
-                tool_name="final_result_Unreadable",
-                description="The document is no invoice, is incomplete, or does not add up as printed.",
-                codec=_UNREADABLE,
-                schema=_UNREADABLE_SCHEMA,
-                kind="Unreadable",
-                partial=PartialUnreadable,
-            ),
-        ],
-        schema=_OUTPUT_SCHEMA,
-        mode="auto",
-        checks=[rt.Assertion(_check_output_1), rt.Assertion(_check_output_2)],
-    ),
-    end_strategy="graceful",
-    retries=rt.Retries(tools=1, output=2, http=2),
-    limits=rt.Limits(requests=50),
-    interface=rt.Interface(module="invoice_extraction", output=_RESULT_SCHEMA),
+agent: rt.OptionalDepsAgent[Deps, Output, str, PartialOutput, Never] = (
+    rt.OptionalDepsAgent(
+        name="invoice_extraction",
+        description="Reads the text of an invoice into fields whose sums add up.",
+        models=[rt.ModelEntry("ollama:qwen3")],
+        model_settings={"temperature": 0},
+        deps=_DEPS,
+        instructions=[_INSTRUCTIONS],
+        output=rt.StructuredOutput(
+            options=[
+                rt.OutputOption(
+                    tool_name="final_result_Invoice",
+                    description="The document is an invoice.",
+                    codec=_INVOICE,
+                    schema=_schemas.INVOICE,
+                    kind="Invoice",
+                    partial=PartialInvoice,
+                ),
+                rt.OutputOption(
+                    tool_name="final_result_Unreadable",
+                    description="The document is no invoice, is incomplete, or does not add up as printed.",
+                    codec=_UNREADABLE,
+                    schema=_schemas.UNREADABLE,
+                    kind="Unreadable",
+                    partial=PartialUnreadable,
+                ),
+            ],
+            schema=_schemas.OUTPUT,
+            mode="auto",
+            checks=[rt.Assertion(_check_output_1), rt.Assertion(_check_output_2)],
+        ),
+        end_strategy="graceful",
+        retries=rt.Retries(tools=1, output=2, http=2),
+        limits=rt.Limits(requests=50),
+        interface=rt.Interface(module="invoice_extraction", output=_schemas.RESULT),
+    )
 )

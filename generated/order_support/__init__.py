@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Annotated, Literal, Never, Protocol, TypeAlias
 
 from agentc_runtime import compiled as rt
-from agentc_runtime.compiled.values import Date, ExactDecimal, Limits, Model
+from agentc_runtime.compiled.values import Constraints, Date, ExactDecimal, Model
 from pydantic import Field
+
+from . import _schemas
 
 __all__ = [
     "CancelOrderArgs",
@@ -22,7 +24,7 @@ __all__ = [
 ]
 
 
-OrderId: TypeAlias = Annotated[str, Limits(pattern="^[A-Z][0-9]+$")]
+OrderId: TypeAlias = Annotated[str, Constraints(pattern="^[A-Z][0-9]+$")]
 """An order's id such as B42."""
 
 
@@ -41,7 +43,9 @@ class Deps(Model, extra="forbid"):
 
 class Output(Model):
     reply: str = Field(description="What to say to the customer.")
-    needs_person: bool = Field(description="True for refunds, complaints and whatever else the tools cannot do.")
+    needs_person: bool = Field(
+        description="True for refunds, complaints and whatever else the tools cannot do."
+    )
 
 
 class GetOrderArgs(Model, extra="forbid"):
@@ -63,10 +67,8 @@ class PartialOutput(Model):
     needs_person: bool | None = None
 
 
-_DESCRIPTION = "Answers a signed-in customer's questions about their orders, and cancels those not yet shipped."
-
-
 _DEPS = rt.Codec(Deps, extra="forbid")
+_DESCRIPTION = "Answers a signed-in customer's questions about their orders, and cancels those not yet shipped."
 
 
 def _instructions(ctx: rt.RunContext[Deps]) -> str:
@@ -79,34 +81,13 @@ def _instructions(ctx: rt.RunContext[Deps]) -> str:
     )
 
 
-_GET_ORDER_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"order_id": {"$ref": "#/$defs/OrderId"}},
-    "required": ["order_id"],
-    "additionalProperties": False,
-    "$defs": {
-        "OrderId": {
-            "type": "string",
-            "pattern": "^[A-Z][0-9]+$",
-            "description": "An order's id such as B42.",
-        },
-    },
-}
-
-
-_GET_ORDER_ARGS = rt.Codec(GetOrderArgs, schema=_GET_ORDER_SCHEMA, extra="forbid")
-
-
+_GET_ORDER_ARGS = rt.Codec(GetOrderArgs, schema=_schemas.GET_ORDER, extra="forbid")
 _GET_ORDER_RESULT = rt.Codec(Order)
 
 
 class _GetOrderFunction(Protocol):
     def __call__(
-        self,
-        ctx: rt.RunContext[Deps],
-        /,
-        *,
-        order_id: OrderId,
+        self, ctx: rt.RunContext[Deps], /, *, order_id: OrderId
     ) -> Awaitable[Order] | Order: ...
 
 
@@ -116,17 +97,16 @@ def _load_get_order() -> _GetOrderFunction:
     return get_order
 
 
-_LIST_ORDERS_SCHEMA: dict[str, object] = {"type": "object", "properties": {}, "additionalProperties": False}
-
-
-_LIST_ORDERS_ARGS = rt.Codec(ListOrdersArgs, schema=_LIST_ORDERS_SCHEMA, extra="forbid")
-
-
+_LIST_ORDERS_ARGS = rt.Codec(
+    ListOrdersArgs, schema=_schemas.LIST_ORDERS, extra="forbid"
+)
 _LIST_ORDERS_RESULT = rt.Codec[list[Order]](list[Order])
 
 
 class _ListOrdersFunction(Protocol):
-    def __call__(self, ctx: rt.RunContext[Deps], /) -> Awaitable[list[Order]] | list[Order]: ...
+    def __call__(
+        self, ctx: rt.RunContext[Deps], /
+    ) -> Awaitable[list[Order]] | list[Order]: ...
 
 
 def _load_list_orders() -> _ListOrdersFunction:
@@ -135,19 +115,15 @@ def _load_list_orders() -> _ListOrdersFunction:
     return list_orders
 
 
-_CANCEL_ORDER_ARGS = rt.Codec(CancelOrderArgs, schema=_GET_ORDER_SCHEMA, extra="forbid")
-
-
+_CANCEL_ORDER_ARGS = rt.Codec(
+    CancelOrderArgs, schema=_schemas.GET_ORDER, extra="forbid"
+)
 _CANCEL_ORDER_RESULT = rt.Codec(Order)
 
 
 class _CancelOrderFunction(Protocol):
     def __call__(
-        self,
-        ctx: rt.RunContext[Deps],
-        /,
-        *,
-        order_id: OrderId,
+        self, ctx: rt.RunContext[Deps], /, *, order_id: OrderId
     ) -> Awaitable[Order] | Order: ...
 
 
@@ -157,6 +133,7 @@ def _load_cancel_order() -> _CancelOrderFunction:
     return cancel_order
 
 
+@rt.reads_calls("get_order")
 def _check_cancel_order(ctx: rt.RunContext[Deps], args: CancelOrderArgs) -> str | None:
     calls = _calls(ctx)
     if args.order_id in [item.result.id for item in calls.get_order]:
@@ -165,27 +142,6 @@ def _check_cancel_order(ctx: rt.RunContext[Deps], args: CancelOrderArgs) -> str 
 
 
 _OUTPUT = rt.Codec(Output)
-
-
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "reply": {"type": "string", "description": "What to say to the customer."},
-        "needs_person": {
-            "type": "boolean",
-            "description": "True for refunds, complaints and whatever else the tools cannot do.",
-        },
-    },
-    "required": ["reply", "needs_person"],
-}
-
-
-_DEPS_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"customer_id": {"type": "string"}, "customer_name": {"type": "string"}},
-    "required": ["customer_id", "customer_name"],
-    "additionalProperties": False,
-}
 
 
 @dataclass(frozen=True)
@@ -197,9 +153,15 @@ class _Calls:
 
 def _calls(ctx: rt.RunContext[Deps]) -> _Calls:
     return _Calls(
-        get_order=rt.finished_calls(ctx, "get_order", _GET_ORDER_ARGS, _GET_ORDER_RESULT),
-        list_orders=rt.finished_calls(ctx, "list_orders", _LIST_ORDERS_ARGS, _LIST_ORDERS_RESULT),
-        cancel_order=rt.finished_calls(ctx, "cancel_order", _CANCEL_ORDER_ARGS, _CANCEL_ORDER_RESULT),
+        get_order=rt.finished_calls(
+            ctx, "get_order", _GET_ORDER_ARGS, _GET_ORDER_RESULT
+        ),
+        list_orders=rt.finished_calls(
+            ctx, "list_orders", _LIST_ORDERS_ARGS, _LIST_ORDERS_RESULT
+        ),
+        cancel_order=rt.finished_calls(
+            ctx, "cancel_order", _CANCEL_ORDER_ARGS, _CANCEL_ORDER_RESULT
+        ),
     )
 
 
@@ -239,9 +201,9 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
             rt.OutputOption(
                 tool_name="final_result",
                 codec=_OUTPUT,
-                schema=_OUTPUT_SCHEMA,
+                schema=_schemas.OUTPUT,
                 partial=PartialOutput,
-            ),
+            )
         ],
         mode="auto",
     ),
@@ -249,5 +211,7 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, Never] = rt.Agent(
     retries=rt.Retries(tools=2, output=2, http=2),
     limits=rt.Limits(requests=8),
     tool_timeout=10.0,
-    interface=rt.Interface(module="order_support", deps=_DEPS_SCHEMA, output=_OUTPUT_SCHEMA),
+    interface=rt.Interface(
+        module="order_support", deps=_schemas.DEPS, output=_schemas.OUTPUT
+    ),
 )

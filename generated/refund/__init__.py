@@ -10,7 +10,7 @@ from agentc_runtime import compiled as rt
 from agentc_runtime.compiled import filters
 from agentc_runtime.compiled import web as _web
 from agentc_runtime.compiled.values import (
-    Limits,
+    Constraints,
     Model,
     Number,
     Secret,
@@ -18,6 +18,8 @@ from agentc_runtime.compiled.values import (
     from_environment,
 )
 from pydantic import Field, SecretStr
+
+from . import _schemas
 
 __all__ = [
     "Deps",
@@ -45,15 +47,17 @@ def _default_shop_token() -> SecretStr:
 
 class Order(Model):
     id: str
-    total: Annotated[Number, Limits(min=0)]
-    refunded: Annotated[Number, Limits(min=0)] = Field(description="What has been paid back so far.")
+    total: Annotated[Number, Constraints(min=0)]
+    refunded: Annotated[Number, Constraints(min=0)] = Field(
+        description="What has been paid back so far."
+    )
     items: list[str]
 
 
 class Resolved(Model):
     """The refund was paid."""
 
-    amount: Annotated[Number, Limits(min=0)]
+    amount: Annotated[Number, Constraints(min=0)]
     reply: str = Field(description="What to tell the customer.")
 
 
@@ -78,7 +82,7 @@ class GetOrderArgs(Model, extra="forbid"):
 
 class PayRefundArgs(Model, extra="forbid"):
     order_id: str
-    amount: Annotated[Number, Limits(min=0.01)]
+    amount: Annotated[Number, Constraints(min=0.01)]
 
 
 class PayRefundResult(Model):
@@ -101,9 +105,6 @@ class PartialEscalate(Model):
 PartialOutput: TypeAlias = PartialResolved | PartialEscalate
 
 
-_DESCRIPTION = "Settles a customer's refund request."
-
-
 _DEPS = rt.Codec(Deps, extra="forbid")
 
 
@@ -115,17 +116,7 @@ def _instructions(ctx: rt.RunContext[Deps]) -> str:
     )
 
 
-_GET_ORDER_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"order_id": {"type": "string"}},
-    "required": ["order_id"],
-    "additionalProperties": False,
-}
-
-
-_GET_ORDER_ARGS = rt.Codec(GetOrderArgs, schema=_GET_ORDER_SCHEMA, extra="forbid")
-
-
+_GET_ORDER_ARGS = rt.Codec(GetOrderArgs, schema=_schemas.GET_ORDER, extra="forbid")
 _GET_ORDER_RESULT = rt.Codec(Order)
 
 
@@ -133,22 +124,14 @@ def _get_order_request(ctx: rt.RunContext[Deps], args: GetOrderArgs) -> _web.Req
     deps = ctx.deps
     return _web.Request(
         "GET",
-        _web.Address(base=deps.shop_url, rest=f"/orders/{filters.escaped(args.order_id)}"),
+        _web.Address(
+            base=deps.shop_url, rest=f"/orders/{filters.escaped(args.order_id)}"
+        ),
         headers={"Authorization": f"Bearer {deps.shop_token.get_secret_value()}"},
     )
 
 
-_PAY_REFUND_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {"order_id": {"type": "string"}, "amount": {"type": "number", "minimum": 0.01}},
-    "required": ["order_id", "amount"],
-    "additionalProperties": False,
-}
-
-
-_PAY_REFUND_ARGS = rt.Codec(PayRefundArgs, schema=_PAY_REFUND_SCHEMA, extra="forbid")
-
-
+_PAY_REFUND_ARGS = rt.Codec(PayRefundArgs, schema=_schemas.PAY_REFUND, extra="forbid")
 _PAY_REFUND_RESULT = rt.Codec(PayRefundResult)
 
 
@@ -157,14 +140,14 @@ def _pay_refund_request(ctx: rt.RunContext[Deps], args: PayRefundArgs) -> _web.R
     return _web.Request(
         "POST",
         _web.Address(
-            base=deps.shop_url,
-            rest=f"/orders/{filters.escaped(args.order_id)}/refunds",
+            base=deps.shop_url, rest=f"/orders/{filters.escaped(args.order_id)}/refunds"
         ),
         headers={"Authorization": f"Bearer {deps.shop_token.get_secret_value()}"},
         json=_web.without_nulls({"amount": args.amount}, ["amount"]),
     )
 
 
+@rt.reads_calls("get_order")
 def _check_pay_refund(ctx: rt.RunContext[Deps], args: PayRefundArgs) -> str | None:
     calls = _calls(ctx)
     if args.order_id in [item.result.id for item in calls.get_order]:
@@ -172,113 +155,24 @@ def _check_pay_refund(ctx: rt.RunContext[Deps], args: PayRefundArgs) -> str | No
     return "Look the order up first."
 
 
+@rt.reads_calls("pay_refund")
 def _pay_refund_needs_approval(ctx: rt.RunContext[Deps], args: PayRefundArgs) -> bool:
     calls = _calls(ctx)
     return args.amount + sum(item.result.paid for item in calls.pay_refund) > 100
 
 
+@rt.reads_calls("pay_refund")
 def _check_output(ctx: rt.RunContext[Deps], output: Output) -> str | None:
     calls = _calls(ctx)
-    if isinstance(output, Escalate) or output.amount == round(sum(item.result.paid for item in calls.pay_refund), 2):
+    if isinstance(output, Escalate) or output.amount == round(
+        sum(item.result.paid for item in calls.pay_refund), 2
+    ):
         return None
     return "The amount must be what pay_refund has paid. If nothing was paid, escalate."
 
 
 _RESOLVED = rt.Codec(Resolved)
-
-
-_RESOLVED_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "description": "The refund was paid.",
-    "properties": {
-        "amount": {"type": "number", "minimum": 0},
-        "reply": {"type": "string", "description": "What to tell the customer."},
-    },
-    "required": ["amount", "reply"],
-}
-
-
 _ESCALATE = rt.Codec(Escalate)
-
-
-_ESCALATE_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "description": "No refund was paid, and a person has to take over.",
-    "properties": {"reason": {"type": "string"}},
-    "required": ["reason"],
-}
-
-
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "kind": {"type": "string", "enum": ["Resolved", "Escalate"]},
-        "value": {"anyOf": [{"$ref": "#/$defs/Resolved"}, {"$ref": "#/$defs/Escalate"}]},
-    },
-    "required": ["kind", "value"],
-    "$defs": {
-        "Resolved": {
-            "type": "object",
-            "description": "The refund was paid.",
-            "properties": {
-                "amount": {"type": "number", "minimum": 0},
-                "reply": {"type": "string", "description": "What to tell the customer."},
-            },
-            "required": ["amount", "reply"],
-        },
-        "Escalate": {
-            "type": "object",
-            "description": "No refund was paid, and a person has to take over.",
-            "properties": {"reason": {"type": "string"}},
-            "required": ["reason"],
-        },
-    },
-}
-
-
-_DEPS_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "customer_name": {"type": "string"},
-        "shop_url": {"type": "string", "format": "uri"},
-        "shop_token": {"type": "string", "format": "password"},
-    },
-    "required": ["customer_name"],
-    "additionalProperties": False,
-}
-
-
-_RESULT_SCHEMA: dict[str, object] = {
-    "oneOf": [
-        {
-            "type": "object",
-            "properties": {"kind": {"const": "Resolved"}, "value": {"$ref": "#/$defs/Resolved"}},
-            "required": ["kind", "value"],
-        },
-        {
-            "type": "object",
-            "properties": {"kind": {"const": "Escalate"}, "value": {"$ref": "#/$defs/Escalate"}},
-            "required": ["kind", "value"],
-        },
-    ],
-    "$defs": {
-        "Resolved": {
-            "type": "object",
-            "description": "The refund was paid.",
-            "properties": {
-                "amount": {"type": "number", "minimum": 0},
-                "reply": {"type": "string", "description": "What to tell the customer."},
-            },
-            "required": ["amount", "reply"],
-        },
-        "Escalate": {
-            "type": "object",
-            "description": "No refund was paid, and a person has to take over.",
-            "properties": {"reason": {"type": "string"}},
-            "required": ["reason"],
-        },
-    },
-}
 
 
 @dataclass(frozen=True)
@@ -289,15 +183,22 @@ class _Calls:
 
 def _calls(ctx: rt.RunContext[Deps]) -> _Calls:
     return _Calls(
-        get_order=rt.finished_calls(ctx, "get_order", _GET_ORDER_ARGS, _GET_ORDER_RESULT),
-        pay_refund=rt.finished_calls(ctx, "pay_refund", _PAY_REFUND_ARGS, _PAY_REFUND_RESULT),
+        get_order=rt.finished_calls(
+            ctx, "get_order", _GET_ORDER_ARGS, _GET_ORDER_RESULT
+        ),
+        pay_refund=rt.finished_calls(
+            ctx, "pay_refund", _PAY_REFUND_ARGS, _PAY_REFUND_RESULT
+        ),
     )
 
 
 agent: rt.Agent[Deps, Output, str, PartialOutput, rt.Paused] = rt.Agent(
     name="refund",
-    description=_DESCRIPTION,
-    models=[rt.ModelEntry("anthropic:claude-sonnet-5-5"), rt.ModelEntry("openai:gpt-5.6-terra")],
+    description="Settles a customer's refund request.",
+    models=[
+        rt.ModelEntry("anthropic:claude-sonnet-5-5"),
+        rt.ModelEntry("openai:gpt-5.6-terra"),
+    ],
     deps=_DEPS,
     instructions=[_instructions],
     tools=[
@@ -326,7 +227,7 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, rt.Paused] = rt.Agent(
                 tool_name="final_result_Resolved",
                 description="The refund was paid.",
                 codec=_RESOLVED,
-                schema=_RESOLVED_SCHEMA,
+                schema=_schemas.RESOLVED,
                 kind="Resolved",
                 partial=PartialResolved,
             ),
@@ -334,12 +235,12 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, rt.Paused] = rt.Agent(
                 tool_name="final_result_Escalate",
                 description="No refund was paid, and a person has to take over.",
                 codec=_ESCALATE,
-                schema=_ESCALATE_SCHEMA,
+                schema=_schemas.ESCALATE,
                 kind="Escalate",
                 partial=PartialEscalate,
             ),
         ],
-        schema=_OUTPUT_SCHEMA,
+        schema=_schemas.OUTPUT,
         mode="auto",
         checks=[rt.Assertion(_check_output)],
     ),
@@ -349,8 +250,8 @@ agent: rt.Agent[Deps, Output, str, PartialOutput, rt.Paused] = rt.Agent(
     has_secrets=True,
     interface=rt.Interface(
         module="refund",
-        deps=_DEPS_SCHEMA,
+        deps=_schemas.DEPS,
         withheld={"shop_url": "env", "shop_token": "secret"},
-        output=_RESULT_SCHEMA,
+        output=_schemas.RESULT,
     ),
 )

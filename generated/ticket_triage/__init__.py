@@ -4,10 +4,12 @@
 from typing import Annotated, Literal, Never
 
 from agentc_runtime import compiled as rt
-from agentc_runtime.compiled.values import Limits, Model
+from agentc_runtime.compiled.values import Constraints, Model
 from pydantic import Field
 
-__all__ = ["Deps", "Input", "Output", "PartialOutput", "agent"]
+from . import _schemas
+
+__all__ = ["Deps", "Input", "Output", "PartialOutput", "RoutingLabels", "agent"]
 
 
 class Deps(Model, extra="forbid"):
@@ -25,9 +27,14 @@ class Input(Model, extra="forbid"):
 
 
 class Output(Model):
-    summary: Annotated[str, Limits(max_length=300)] = Field(
-        description="The problem in one sentence, for the person who picks the ticket up.",
+    summary: Annotated[str, Constraints(max_length=300)] = Field(
+        description="The problem in one sentence, for the person who picks the ticket up."
     )
+    team: Literal["billing", "technical", "account", "security"]
+    priority: Literal["low", "normal", "high", "urgent"]
+
+
+class RoutingLabels(Model, extra="forbid"):
     team: Literal["billing", "technical", "account", "security"]
     priority: Literal["low", "normal", "high", "urgent"]
 
@@ -40,23 +47,18 @@ class PartialOutput(Model):
     priority: Literal["low", "normal", "high", "urgent"] | None = None
 
 
-_DESCRIPTION = "Sends a support ticket to the right team, with a priority."
-
-
 _DEPS = rt.Codec(Deps, extra="forbid")
-
-
 _INPUT = rt.Codec(Input, extra="forbid")
 
 
 def _prompt(ctx: rt.RunContext[Deps]) -> str:
-    input = rt.input_of(ctx, Input)
-    return f"Subject: {input.subject}\n\n{input.body}"
+    input_ = rt.run_input(ctx, _INPUT)
+    return f"Subject: {input_.subject}\n\n{input_.body}"
 
 
 def _instructions(ctx: rt.RunContext[Deps]) -> str:
     deps = ctx.deps
-    input = rt.input_of(ctx, Input)
+    input_ = rt.run_input(ctx, _INPUT)
     parts: list[str] = []
     parts.append(
         f"You triage support tickets for {deps.product}.\n"
@@ -68,8 +70,10 @@ def _instructions(ctx: rt.RunContext[Deps]) -> str:
         "- normal: something is wrong, but there is a way around it.\n"
         "- low: a question or a wish.\n"
     )
-    if input.plan == "enterprise":
-        parts.append("This customer has an enterprise contract. When in doubt, choose the higher priority.\n")
+    if input_.plan == "enterprise":
+        parts.append(
+            "This customer has an enterprise contract. When in doubt, choose the higher priority.\n"
+        )
     if deps.known_incidents:
         parts.append(
             "\n"
@@ -89,76 +93,36 @@ def _check_output(ctx: rt.RunContext[Deps], output: Output) -> str | None:
 _OUTPUT = rt.Codec(Output)
 
 
-_OUTPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "summary": {
-            "type": "string",
-            "maxLength": 300,
-            "description": "The problem in one sentence, for the person who picks the ticket up.",
-        },
-        "team": {"type": "string", "enum": ["billing", "technical", "account", "security"]},
-        "priority": {"type": "string", "enum": ["low", "normal", "high", "urgent"]},
-    },
-    "required": ["summary", "team", "priority"],
-}
-
-
-_DEPS_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "product": {"type": "string", "default": "our online shop"},
-        "known_incidents": {
-            "type": "array",
-            "items": {"type": "string"},
-            "description": "What is broken right now, so that repeated reports are not each treated as news.",
-            "default": [],
-        },
-    },
-    "additionalProperties": False,
-}
-
-
-_INPUT_SCHEMA: dict[str, object] = {
-    "type": "object",
-    "properties": {
-        "subject": {"type": "string"},
-        "body": {"type": "string"},
-        "plan": {"type": "string", "enum": ["free", "pro", "enterprise"], "default": "free"},
-    },
-    "required": ["subject", "body"],
-    "additionalProperties": False,
-}
-
-
-agent: rt.OptionalDepsAgent[Deps, Output, Input, PartialOutput, Never] = rt.OptionalDepsAgent(
-    name="ticket_triage",
-    description=_DESCRIPTION,
-    models=[rt.ModelEntry("ollama:qwen3")],
-    model_settings={"temperature": 0},
-    deps=_DEPS,
-    input=_INPUT,
-    prompt=_prompt,
-    instructions=[_instructions],
-    output=rt.StructuredOutput(
-        options=[
-            rt.OutputOption(
-                tool_name="final_result",
-                codec=_OUTPUT,
-                schema=_OUTPUT_SCHEMA,
-                partial=PartialOutput,
-            ),
-        ],
-        mode="auto",
-        checks=[rt.Assertion(_check_output)],
-    ),
-    end_strategy="graceful",
-    retries=rt.Retries(tools=1, output=2, http=2),
-    limits=rt.Limits(requests=50),
-    interface=rt.Interface(
-        module="ticket_triage",
-        deps=_DEPS_SCHEMA,
-        input=_INPUT_SCHEMA,
-        output=_OUTPUT_SCHEMA,
-    ),
+agent: rt.OptionalDepsInputAgent[Deps, Output, Input, PartialOutput, Never] = (
+    rt.OptionalDepsInputAgent(
+        name="ticket_triage",
+        description="Sends a support ticket to the right team, with a priority.",
+        models=[rt.ModelEntry("ollama:qwen3")],
+        model_settings={"temperature": 0},
+        deps=_DEPS,
+        input=_INPUT,
+        prompt=_prompt,
+        instructions=[_instructions],
+        output=rt.StructuredOutput(
+            options=[
+                rt.OutputOption(
+                    tool_name="final_result",
+                    codec=_OUTPUT,
+                    schema=_schemas.OUTPUT,
+                    partial=PartialOutput,
+                )
+            ],
+            mode="auto",
+            checks=[rt.Assertion(_check_output)],
+        ),
+        end_strategy="graceful",
+        retries=rt.Retries(tools=1, output=2, http=2),
+        limits=rt.Limits(requests=50),
+        interface=rt.Interface(
+            module="ticket_triage",
+            deps=_schemas.DEPS,
+            input=_schemas.INPUT,
+            output=_schemas.OUTPUT,
+        ),
+    )
 )
