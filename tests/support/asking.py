@@ -4,12 +4,30 @@ import asyncio
 
 import pytest
 
-from agentc_runtime._core.errors import ModelError
-from agentc_runtime._core.messages import ModelRequest, UserPromptPart
-from agentc_runtime._core.model import RequestParameters
-from agentc_runtime._providers import resolve_model
+from agentc_runtime import ModelError, ModelRequest, RequestParameters, UserPromptPart
+from agentc_runtime.compiled import ModelEntry
 
 HELLO = ModelRequest([UserPromptPart("Hello")])
+PROVIDERS = [
+    "anthropic",
+    "azure",
+    "azure-responses",
+    "bedrock",
+    "deepseek",
+    "google",
+    "groq",
+    "mistral",
+    "ollama",
+    "openai",
+    "openai-chat",
+    "openrouter",
+    "vertex",
+]
+
+
+def resolve_model(model, **address):
+    """The adapter, as generated code gets it."""
+    return ModelEntry(model, **address).choice.model
 
 
 async def ask_async(model="openai-chat:m", messages=(HELLO,), *, base_url=None, api_key_env=None, **parameters):

@@ -7,7 +7,7 @@ import types
 from agentc_compiler.emit.models import emit_models
 from agentc_compiler.emit.namespace import Namespace
 from agentc_compiler.ir.types import Field, ObjectDefinition
-from agentc_compiler.names import field_names
+from agentc_compiler.python.names import field_names
 
 _numbers = itertools.count()
 

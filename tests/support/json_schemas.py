@@ -4,14 +4,14 @@ import json
 import posixpath
 from functools import cached_property
 
-from agentc_compiler.check.definitions import Definitions
-from agentc_compiler.check.schemas import import_schema
 from agentc_compiler.diagnostics import Report
-from agentc_compiler.load.json import parse_json
-from agentc_compiler.load.yaml import parse_yaml
-from agentc_compiler.source import SourceFile
-from agentc_runtime._core.codec import Codec, InvalidValue
-from agentc_runtime._exact import Validator
+from agentc_compiler.diagnostics.source import SourceFile
+from agentc_compiler.syntax.json import parse_json
+from agentc_compiler.syntax.yaml import parse_yaml
+from agentc_compiler.types.definitions import Definitions
+from agentc_compiler.types.json_schema import import_schema
+from agentc_runtime._values.codec import Codec, InvalidValue
+from agentc_runtime._values.schema_validator import Validator
 from support.generated_models import module_of
 
 

@@ -32,6 +32,8 @@ class Shop:
     def __init__(self, changes=dict):
         self.changes = changes
         self.calls = []
+        self.result = None
+        """If set, what every call gets."""
 
     def answer(self, message, identity):
         method, params = message["method"], message.get("params", {})
@@ -53,6 +55,8 @@ class Shop:
         return {"tools": tools[start : start + 2]} | ({"nextCursor": str(start + 2)} if tools[start + 2 :] else {})
 
     def _call(self, name, args, identity):
+        if self.result:
+            return {"result": self.result}
         if name == "pay":
             paid = {"paid": args["amount"] or "nothing", "on": "2030-01-02"}
             return {"result": {"content": [], "structuredContent": paid}}
@@ -86,30 +90,35 @@ class _Handler(BaseHTTPRequestHandler):
         server, message = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         token, session = self.headers["Authorization"], self.headers["Mcp-Session-Id"]
         if server.moved_to:
-            self._send(307, Location=server.moved_to)
+            self.send(307, Location=server.moved_to)
         elif token == "Bearer wrong":
-            self._send(401)
+            self.send(401)
         elif session and session not in server.sessions:
-            self._send(404)
+            self.send(404)
         elif "id" not in message:
-            self._send(202)
+            self.send(202)
+        elif server.busy and message["method"] == "tools/list":
+            server.busy -= 1
+            self.send(429, **{"Retry-After": "0"})
+        elif server.fault and message["method"] == "tools/call":
+            server.fault(self)
         else:
             headers = {"Content-Type": "application/json"}
             if message["method"] == "initialize":
                 headers["Mcp-Session-Id"] = uuid4().hex
                 server.sessions.add(headers["Mcp-Session-Id"])
             identity = {"session": session, "token": token, "path": self.path}
-            self._send(200, server.shop.answer(message, identity).encode(), **headers)
+            self.send(200, server.shop.answer(message, identity).encode(), **headers)
 
     def do_GET(self):
-        self._send(405)
+        self.send(405)
 
     def do_DELETE(self):
         self.server.responsive.wait()
         self.server.sessions.discard(self.headers["Mcp-Session-Id"])
-        self._send(204)
+        self.send(204)
 
-    def _send(self, status, body=b"", **headers):
+    def send(self, status, body=b"", **headers):
         self.server.requests += 1
         self.send_response(status)
         for name, value in {"Content-Length": str(len(body)), **headers}.items():
@@ -125,6 +134,7 @@ class _Handler(BaseHTTPRequestHandler):
 def over_http():
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.changes, server.sessions, server.moved_to, server.requests = {}, set(), None, 0
+        server.fault, server.busy = None, 0
         server.responsive = threading.Event()
         server.responsive.set()
         server.shop = Shop(lambda: server.changes)

@@ -8,9 +8,22 @@ from textwrap import dedent
 
 from click.testing import CliRunner
 
-from agentc_compiler.cli import main
+from agentc_commands.cli import main
 
+MAIN = "from agentc_commands.cli import main; main()"
+AGENTC = [sys.executable, "-c", MAIN]
+"""The command, for a process of its own."""
 MODEL = "model: openai-chat:stub\n"
+
+
+class _AtTerminal(CliRunner):
+    """Input and stderr seem to be a terminal's."""
+
+    @contextmanager
+    def isolation(self, *args, **kwargs):
+        with super().isolation(*args, **kwargs) as streams:
+            sys.stdin.isatty = sys.stderr.isatty = lambda: True
+            yield streams
 
 
 class Scratch:
@@ -24,13 +37,15 @@ class Scratch:
         return file
 
     def spec(self, name, text):
-        """Writes a spec, with a model on its last line unless it names one."""
+        """Writes a spec, with a model on its last line unless it names one or has no use for one."""
         text = dedent(text).strip("\n") + "\n"
-        return self.write(f"specs/{name}.yaml", text if "\nmodel:" in f"\n{text}" else text + MODEL)
+        keys = {line.partition(":")[0] for line in text.splitlines()}
+        needs_model = "model" not in keys and ("steps" not in keys or "agents" in keys)
+        return self.write(f"specs/{name}.yaml", text + MODEL * needs_model)
 
-    def agentc(self, *args, input=None):
+    def agentc(self, *args, input=None, terminal=False):
         with chdir(self.root), self._imports():
-            return CliRunner().invoke(main, args, input=input, catch_exceptions=False)
+            return (_AtTerminal if terminal else CliRunner)().invoke(main, args, input=input, catch_exceptions=False)
 
     def build(self, typecheck=False):
         result = self.agentc("build", "--format", "json", *([] if typecheck else ["--no-typecheck"]))
@@ -50,7 +65,8 @@ class Scratch:
         """Builds one spec, which must be free of mistakes, and imports its module."""
         self.spec(name, text)
         assert self.build() == []
-        sys.modules.pop(f"generated.{name}", None)
+        for module in (f"generated.{name}", f"generated.{name}._schemas"):
+            sys.modules.pop(module, None)
         return self.load(f"generated.{name}")
 
     @contextmanager

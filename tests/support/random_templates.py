@@ -74,7 +74,7 @@ SHARED = {
 OWN = {
     "text": [
         *("(deps.nickname | default(<text>))", "(deps.data | tojson)", "(<any> ~ '')", "(<text> | first)"),
-        *("(output.reason if output is Escalate else output.reply)", "(<orders> | last).id", "(<any> | tojson)"),
+        *("(input.reason if input is Escalate else input.reply)", "(<orders> | last).id", "(<any> | tojson)"),
         *("(<orders>[0].note | default('-'))", "(deps.code if deps.code is string else 'n')"),
         "{'free': 'a', 'pro': <text>}[deps.tier]",
     ],
@@ -92,7 +92,7 @@ OWN = {
             "deps.since >= '2026-01-01'",
             "deps.seen < '2026-03-05T11:00Z'",
             "deps.seen > deps.since",
-            "output is Resolved",
+            "input is Resolved",
         ),
         *("(<text> | matches('^a'))", "deps.data == <any>", "deps.discount == <number>", "<number> in <ints>"),
         *(

@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import sys
 import time
 from uuid import uuid4
 
@@ -12,6 +11,7 @@ import pytest
 import sqlalchemy
 
 from support.model_server import ModelServer, Reply, chat_reply, tool_call
+from support.project import AGENTC
 
 TOKEN = "token-of-the-shop"
 SPEC = """
@@ -93,7 +93,7 @@ class Worker:
     """An `agentc serve` process."""
 
     def __init__(self, root, database, world, *options):
-        command = [sys.executable, "-c", "from agentc_compiler.cli import main; main()", "serve", "--port", "0"]
+        command = [*AGENTC, "serve", "--port", "0"]
         self._log = root / f"worker-{uuid4().hex}.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(

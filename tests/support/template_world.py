@@ -1,70 +1,67 @@
-"""One set of types for the template tests: as the checker sees them, and as generated code would define them."""
+"""One set of types for the template tests: as a spec declares them, and as generated code would define them."""
 
-from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from textwrap import indent
 
-from agentc_compiler.check.templates import Scope, compile_assertion, compile_condition, compile_template
-from agentc_compiler.diagnostics import Code, Mistake, Report
-from agentc_compiler.ir import types as t
-from agentc_compiler.names import field_names
-from agentc_compiler.nodes import Scalar
-from agentc_compiler.source import SourceFile
+from support.library import Analysis
 
-DECIMAL, DATE, DATETIME, UUID = (t.Primitive(kind) for kind in ("decimal", "date", "datetime", "uuid"))
-
-
-def optional(type_):
-    return t.union(type_, t.NULL)
-
-
-OUTCOME = t.union(t.Named("Resolved"), t.Named("Escalate"))
-OBJECTS = {
-    "Address": {"city": t.STRING, "zip": optional(t.STRING)},
-    "Order": {
-        "id": t.STRING,
-        "total": t.NUMBER,
-        "price": DECIMAL,
-        "note": optional(t.STRING),
-        "items": t.ListOf(t.STRING),
-    },
-    "Resolved": {"amount": t.NUMBER, "reply": t.STRING},
-    "Escalate": {"reason": t.STRING, "reply": t.STRING},
-    "Args": {"amount": t.NUMBER},
-    "Call": {"args": t.Named("Args"), "result": t.Named("Order")},
-    "Calls": {"get_order": t.ListOf(t.Named("Call"))},
-    "Live": {"pool": t.PythonClass("db", "Pool"), "broken": t.UNKNOWN},
-    "Deps": {
-        "name": t.STRING,
-        "nickname": optional(t.STRING),
-        "tier": t.Choice(("free", "pro", "team")),
-        "level": optional(t.Choice(("low", "high"))),
-        "count": t.INTEGER,
-        "limit": optional(t.INTEGER),
-        "stars": t.Primitive("integer", t.Constraints(1, 5)),
-        "credit": t.NUMBER,
-        "price": DECIMAL,
-        "discount": optional(DECIMAL),
-        "vip": t.BOOLEAN,
-        "consent": optional(t.BOOLEAN),
-        "tags": t.ListOf(t.STRING),
-        "extras": optional(t.ListOf(t.STRING)),
-        "scores": t.ListOf(t.INTEGER),
-        "orders": t.ListOf(t.Named("Order")),
-        "outcomes": t.ListOf(OUTCOME),
-        "address": t.Named("Address"),
-        "billing": optional(t.Named("Address")),
-        "stock": t.MapOf(t.INTEGER),
-        "since": DATE,
-        "seen": DATETIME,
-        "key": UUID,
-        "data": t.JSON,
-        "code": t.union(t.STRING, t.INTEGER),
-        "first-name": t.STRING,
-    },
-}
-TABLE = {
-    name: t.ObjectDefinition(name, tuple(t.Field(f, field_names(fields)[f], type_) for f, type_ in fields.items()))
-    for name, fields in OBJECTS.items()
+PATH = "specs/world.yaml"
+SPEC = """
+model: openai-chat:stub
+types:
+  Address:
+    fields: {city: string, zip: optional string}
+  Order:
+    fields: {id: string, total: number, price: decimal, note: optional string, items: list of string}
+  Resolved:
+    fields: {amount: number, reply: string}
+  Escalate:
+    fields: {reason: string, reply: string}
+deps:
+  name: string
+  nickname: optional string
+  tier: [free, pro, team]
+  level: {type: [low, high], optional: true}
+  count: integer
+  limit: optional integer
+  stars: {type: integer, min: 1, max: 5}
+  credit: number
+  price: decimal
+  discount: optional decimal
+  vip: boolean
+  consent: optional boolean
+  tags: list of string
+  extras: optional list of string
+  scores: list of integer
+  orders: list of Order
+  outcomes: list of (Resolved or Escalate)
+  address: Address
+  billing: optional Address
+  stock: map of integer
+  since: date
+  seen: datetime
+  key: uuid
+  data: json
+  code: string or integer
+  first-name: string
+  pool: {python: "db:Pool"}
+input: Resolved or Escalate
+prompt: "{{ input }}"
+"""
+_TOOL = """
+tools:
+  get_order:
+    description: Fetches an order.
+    params: {amount: number}
+    returns: Order
+    python: shop:get_order
+"""
+# How the spec ends, so that a text can follow.
+_ENDINGS = {
+    "template": "instructions: {file: text.md}\n",
+    "condition": _TOOL + "    approval: |-\n      ",
+    "assertion": _TOOL + "    checks:\n      - assert: |-\n          ",
 }
 
 MODELS = """
@@ -178,46 +175,64 @@ FILES = {
     "pong.md": "{% include 'ping.md' %}",
     **{f"fan{n}.md": f"{{% include 'fan{n + 1}.md' %}}" * 10 for n in range(12)},
     "fan12.md": "x",
+    "long.md": "a" * 400_000,
 }
 
 
-def scalar(text, path="spec.yaml"):
-    return Scalar.whole_file(SourceFile(path, text))
+@cache
+def _analysis():
+    """Of a project that has only unsaved files."""
+    analysis = Analysis(Path(__file__).with_name("no-project"))
+    for name, text in FILES.items():
+        analysis.edit(f"specs/{name}", text)
+    return analysis
 
 
-def _include(path, span):
-    if path not in FILES:
-        raise Mistake(Code("missing-file", ""), span, f"there is no file '{path}'", "create it")
-    return scalar(FILES[path], path)
+def start_of(form):
+    """The offset of the text in its file."""
+    return 0 if form == "template" else len(SPEC + _ENDINGS[form])
 
 
-SCOPE = Scope({"deps": t.Named("Deps"), "output": OUTCOME, "live": t.Named("Live")}, TABLE, _include)
-CHECK_SCOPE = replace(SCOPE, names={**SCOPE.names, "args": t.Named("Args"), "calls": t.Named("Calls")})
-
-
-def build(text, form="template", message=""):
-    """The compiled text or None, and the diagnostics."""
-    report = Report()
+def diagnose(text, form="template", message="No.", spec=SPEC):
     if form == "template":
-        compiled = compile_template(scalar(text), SCOPE, report)
-    elif form == "condition":
-        compiled = compile_condition(scalar(text), CHECK_SCOPE, report)
-    else:
-        compiled = compile_assertion(scalar(text), scalar(message), CHECK_SCOPE, report)
-    return compiled, report.diagnostics
+        _analysis().edit("specs/text.md", text)
+    rest = {"template": "", "condition": text, "assertion": f"{text}\n        message: |-\n          {message}"}
+    _analysis().edit(PATH, spec + _ENDINGS[form] + rest[form])
+    return _analysis().diagnostics(PATH)
+
+
+def agent():
+    """The intermediate form of the spec that was diagnosed last, if it has no errors."""
+    module = _analysis().compiled(PATH)
+    return module and module.source
+
+
+def build(text, form="template", message="No."):
+    """The compiled text or None, and the diagnostics."""
+    found = diagnose(text, form, message)
+    if not (built := agent()):
+        return None, found
+    if form == "template":
+        return built.instructions[0], found
+    [tool] = built.all_tools
+    return tool.approval if form == "condition" else tool.checks[0].code, found
+
+
+def _in_python(name):
+    return "input_" if name == "input" else name
 
 
 def function(compiled, name="render", returns="str"):
-    classes = {"deps": "Deps", "output": "Resolved | Escalate", "args": "Args", "calls": "Calls"}
-    parameters = ", ".join(f"{each}: {class_}" for each, class_ in classes.items() if each in compiled.uses)
+    classes = {"deps": "Deps", "input": "Resolved | Escalate", "args": "Args", "calls": "Calls"}
+    parameters = ", ".join(f"{_in_python(each)}: {class_}" for each, class_ in classes.items() if each in compiled.uses)
     return f"def {name}({parameters}) -> {returns}:\n{indent(compiled.body, '    ')}\n"
 
 
-def values(orders_fetched=(), amount=10, output=None, **deps):
+def values(orders_fetched=(), amount=10, input=None, **deps):
     calls = [{"args": {"amount": 1}, "result": order} for order in orders_fetched]
     return {
         "deps": PYTHON["Deps"].model_validate(DEPS | deps),
-        "output": output or PYTHON["Resolved"](amount=20, reply="Done"),
+        "input": input or PYTHON["Resolved"](amount=20, reply="Done"),
         "args": PYTHON["Args"](amount=amount),
         "calls": PYTHON["Calls"](get_order=calls),
     }
@@ -226,4 +241,4 @@ def values(orders_fetched=(), amount=10, output=None, **deps):
 def run(compiled, given):
     namespace = {name: value for name, value in PYTHON.items() if name != "filters" or name in compiled.uses}
     exec(function(compiled), namespace)
-    return namespace["render"](**{name: given[name] for name in compiled.uses - {"filters"}})
+    return namespace["render"](**{_in_python(name): given[name] for name in compiled.uses - {"filters"}})

@@ -2,7 +2,7 @@
 
 import json
 
-from agentc_runtime._core.model import ToolDefinition
+from agentc_runtime import ToolDefinition
 from support.anthropic_wire import assert_valid_request
 from support.asking import HELLO, ask
 from support.hosts import HOSTS, PATHS

@@ -1,16 +1,8 @@
-"""What a release has generated and stored keeps working.
-
-Each folder beside this file was made by that release, and is never changed or made again. A new version of a format,
-or of what generated code imports, gets a new folder.
-"""
+"""What release 0.1 has generated and stored keeps working. It made the folder v0.1, which is never made again."""
 
 import asyncio
 import json
-import shutil
-import sqlite3
-from contextlib import closing
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
@@ -22,17 +14,12 @@ from support.agents import call
 from support.mcp_server import over_http
 from support.model_server import ModelServer, Reply
 from support.refund_world import World
+from support.releases import holds, stored, unpack
 
-RELEASES = sorted(Path(__file__).parent.glob("v[0-9]*"))
 
-
-@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
-def released(request, scratch):
-    shutil.copytree(request.param, scratch.root, dirs_exist_ok=True)
-    for dump in scratch.root.glob("stored/*.sql"):
-        with closing(sqlite3.connect(dump.with_suffix(""))) as database:
-            database.executescript(dump.read_text("utf-8"))
-    return scratch
+@pytest.fixture
+def released(scratch):
+    return unpack("v0.1", scratch)
 
 
 @pytest.fixture(params=["as generated", "built again"])
@@ -48,10 +35,6 @@ def world(monkeypatch):
         for name, value in world.environment.items():
             monkeypatch.setenv(name, value)
         yield world
-
-
-def stored(project, name):
-    return (project.root / "stored" / name).read_text("utf-8")
 
 
 def test_every_kind_of_tool_and_capability(project, monkeypatch):
@@ -97,11 +80,6 @@ def test_every_kind_of_tool_and_capability(project, monkeypatch):
 
 
 def test_a_history_opens_whole(released):
-    def holds(now, then):
-        if isinstance(then, dict):
-            return all(holds(now[key], value) for key, value in then.items())
-        return len(now) == len(then) and all(map(holds, now, then)) if isinstance(then, list) else now == then
-
     text = stored(released, "history.json")
     assert holds(json.loads(dump_messages(load_messages(text)))["messages"], json.loads(text)["messages"])
 
@@ -133,6 +111,20 @@ def test_a_database_of_runs_carries_on(project, world):
 
     assert asyncio.run(outputs()) == ["Done: completed", "Done: paused", "Done: cut"]
     assert [world.seen(tag) for tag in ids] == [[], ["pay", "request3"], ["look2", "pay", "request2", "request3"]]
+
+
+def test_the_runs_in_a_database_are_listed_and_only_the_ended_one_is_purged(released):
+    ids, database = json.loads(stored(released, "run-ids.json")), ("--database", "stored/runs.sqlite")
+
+    def listed():
+        runs = json.loads(released.agentc("runs", "list", "--json", *database).stdout)["runs"]
+        return [(run["id"], run["status"], run["caller"], run["created_at"][:10]) for run in runs]
+
+    statuses = {"cut": "running", "paused": "paused", "completed": "completed"}
+    expected = [(ids[tag], status, None, "2026-12-25") for tag, status in statuses.items()]
+    assert listed() == expected
+    assert released.agentc("runs", "purge", "--older-than", "1s", *database).exit_code == 0
+    assert listed() == expected[:2]
 
 
 def test_a_batch_carries_on(released, world):

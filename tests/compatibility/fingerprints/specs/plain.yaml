@@ -1,0 +1,1 @@
+model: ollama:llama3.2

@@ -1,0 +1,1 @@
+CREATE TABLE stock (item TEXT PRIMARY KEY, amount INTEGER NOT NULL);
