@@ -16,7 +16,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 from agentc_compiler.build import build
-from agentc_compiler.load.project import Project
+from agentc_compiler.project.layout import Project
 from agentc_runtime import AgentError, ToolCallPart
 from agentc_runtime.testing import FunctionModel
 

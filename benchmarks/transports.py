@@ -1,4 +1,4 @@
-"""Compare httpx transports on what an agent pays for. Needs httpx-aiohttp and pyreqwest, and a POSIX system.
+"""Compare aiohttp with the transports for httpx. Needs httpx-aiohttp, pyreqwest and pyqwest, and a POSIX system.
 
     python benchmarks/transports.py [ROUNDS]
 
@@ -7,21 +7,21 @@ Every figure is the median over fresh processes, taken in turn, against a loopba
 
 import asyncio
 import json
+import os
 import resource
+import signal
+import ssl
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any
 
-if TYPE_CHECKING:
-    import httpx
-
-TRANSPORTS = ("httpx", "httpx-aiohttp", "pyreqwest")
+TRANSPORTS = ("aiohttp", "httpx", "httpx-aiohttp", "pyreqwest", "pyqwest")
 REQUEST = json.dumps({"messages": [{"role": "user", "content": "word " * 400}]}).encode()
 REPLY = json.dumps({"choices": [{"message": {"content": "word " * 100}}]}).encode()
-MakeTransport = Callable[[], "httpx.AsyncBaseTransport"]
+MakeTransport = Callable[[], Any]
 
 
 async def serve() -> None:
@@ -41,11 +41,20 @@ def load(name: str) -> MakeTransport:
     """Import a transport, and do once whatever can be shared between its pools."""
     import httpx
 
+    if name == "aiohttp":
+        import aiohttp
+
+        return lambda: aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
     if name == "pyreqwest":
         from pyreqwest.compatibility.httpx import HttpxTransport
 
         return HttpxTransport
-    tls = httpx.create_ssl_context()
+    if name == "pyqwest":
+        from pyqwest import HTTPTransport
+        from pyqwest.httpx import AsyncPyqwestTransport
+
+        return lambda: AsyncPyqwestTransport(HTTPTransport(enable_otel=False))
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
     if name == "httpx-aiohttp":
         from httpx_aiohttp import AiohttpTransport
@@ -57,13 +66,30 @@ def load(name: str) -> MakeTransport:
 async def post(make: MakeTransport, url: str, *, at_once: int, each: int) -> None:
     import httpx
 
-    async def run(client: httpx.AsyncClient) -> None:
-        for _ in range(each):
-            response = await client.post(url, content=REQUEST)
-            assert response.content == REPLY
+    address = httpx.URL(url)
 
-    async with httpx.AsyncClient(transport=make(), timeout=None) as client:
-        await asyncio.gather(*(run(client) for _ in range(at_once)))
+    async def run(transport: Any) -> None:
+        for _ in range(each):
+            if isinstance(transport, httpx.AsyncBaseTransport):
+                response = await transport.handle_async_request(httpx.Request("POST", address, content=REQUEST))
+                assert await response.aread() == REPLY
+            else:
+                assert await (await transport.post(url, data=REQUEST)).read() == REPLY
+
+    async with make() as transport:
+        await asyncio.gather(*(run(transport) for _ in range(at_once)))
+
+
+def works_after_a_fork(make: MakeTransport, url: str) -> bool:
+    """Servers such as gunicorn fork their workers, as does multiprocessing. A child that hangs is ended by an alarm."""
+    if not (child := os.fork()):
+        signal.alarm(5)
+        try:
+            asyncio.run(post(make, url, at_once=1, each=1))
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(child, 0)[1] == 0
 
 
 def measure(name: str, url: str) -> dict[str, float]:
@@ -80,9 +106,10 @@ def measure(name: str, url: str) -> dict[str, float]:
     return {
         "Import and first request (ms)": (time.process_time() - start) * 1000,
         "Peak memory by then (MB)": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e6,
-        "Request, one at a time (ms)": cpu_per_request(each=300),
-        "Request, 200 at once (ms)": cpu_per_request(at_once=200, each=3),
-        "New loop, pool and request (ms)": cpu_per_request(loops=30),
+        "Request, one at a time (ms)": cpu_per_request(each=200),
+        "Request, 200 at once (ms)": cpu_per_request(at_once=200, each=2),
+        "New loop, pool and request (ms)": cpu_per_request(loops=10),
+        "Works after a fork": works_after_a_fork(make, url),
     }
 
 
@@ -99,8 +126,14 @@ def compare(rounds: int) -> None:
     print("| |", " | ".join(TRANSPORTS), "|")
     print("|---" * (len(TRANSPORTS) + 1) + "|")
     for row in samples[TRANSPORTS[0]][0]:
-        medians = (statistics.median(sample[row] for sample in samples[name]) for name in TRANSPORTS)
-        print("|", row, "|", " | ".join(f"{value:.{2 if value < 10 else 0}f}" for value in medians), "|")
+        medians = (statistics.median_low(sample[row] for sample in samples[name]) for name in TRANSPORTS)
+        print("|", row, "|", " | ".join(map(shown, medians)), "|")
+
+
+def shown(value: float) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.{2 if value < 10 else 0}f}"
 
 
 if __name__ == "__main__":

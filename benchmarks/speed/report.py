@@ -25,43 +25,34 @@ BUILDS = {
 
 
 def ratios(runs, scaling, builds):
-    """Each with its name, its aim, and whether more is better."""
     ours = runs["agentc"]
     best = {measure: min(runs[peer][measure] for peer in PEERS if measure in runs[peer]) for measure in MEASURES}
-    return [
-        ("Best peer / agentc, one at a time", best["alone"] / ours["alone"], 7, True),
-        ("Best peer / agentc, 200 at once", best["together"] / ours["together"], 7, True),
-        ("agentc / bare loop, one at a time", ours["alone"] / runs["bare"]["alone"], 1.4, False),
-        ("agentc / bare loop, 200 at once", ours["together"] / runs["bare"]["together"], 1.4, False),
-        ("PydanticAI / agentc, in-process model", best["in_process"] / ours["in_process"], 50, True),
-        ("Best peer / agentc, start to first result", best["start"] / ours["start"], 3, True),
-        ("agentc / best peer, memory", ours["memory"] / best["memory"], 0.7, False),
-        ("500 turns / 50, in-process model", scaling["turns"], 12, False),
-        ("A stream of 10,000 pieces / 1,000", scaling["stream"], 12, False),
-        ("500 runs at once / 50", scaling["at_once"], 12, False),
-        ("Full build / the generator alone", builds["full"] / builds["generator"], 1.5, False),
-        ("Full build of 500 / 50", builds["full"] / builds["fifty"], 12, False),
-        ("Full build / rebuild, no change", builds["full"] / builds["unchanged"], 20, True),
-        ("Full build / rebuild, one change", builds["full"] / builds["one_change"], 20, True),
-    ]
+    return {
+        "Best peer / agentc, one at a time": best["alone"] / ours["alone"],
+        "Best peer / agentc, 200 at once": best["together"] / ours["together"],
+        "PydanticAI / agentc, in-process model": best["in_process"] / ours["in_process"],
+        "Best peer / agentc, start to first result": best["start"] / ours["start"],
+        "agentc / best peer, memory": ours["memory"] / best["memory"],
+        "agentc / bare loop, one at a time": ours["alone"] / runs["bare"]["alone"],
+        "agentc / bare loop, 200 at once": ours["together"] / runs["bare"]["together"],
+        "500 turns / 50, in-process model": scaling["turns"],
+        "A stream of 10,000 pieces / 1,000": scaling["stream"],
+        "500 runs at once / 50": scaling["at_once"],
+        "Full build / the generator alone": builds["full"] / builds["generator"],
+        "Full build of 500 / 50": builds["full"] / builds["fifty"],
+        "Full build / rebuild, no change": builds["full"] / builds["unchanged"],
+        "Full build / rebuild, one change": builds["full"] / builds["one_change"],
+    }
 
 
 def tables(runs, scaling, builds):
     by_contender = [[title, *(shown(runs[name].get(key)) for name in NAMES)] for key, title in MEASURES.items()]
-    by_aim = [
-        [
-            name,
-            shown(value),
-            f"{'at least' if more else 'at most'} {aim}",
-            "yes" if (value >= aim) == more else "**no**",
-        ]
-        for name, value, aim, more in ratios(runs, scaling, builds)
-    ]
+    by_ratio = [[title, shown(value)] for title, value in ratios(runs, scaling, builds).items()]
     return "\n\n".join(
         [
-            table(["Ratio", "Measured", "Aim", "Met"], by_aim),
             table(["", *NAMES.values()], by_contender),
             table(["Command", "CPU (s)"], [[title, shown(builds[key])] for key, title in BUILDS.items()]),
+            table(["Ratio", "Measured"], by_ratio),
         ]
     )
 

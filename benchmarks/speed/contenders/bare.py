@@ -1,12 +1,10 @@
-"""The least that does the work: an httpx client on agentc's transport. It validates nothing and handles no error."""
+"""The least that does the work: a loop on agentc's HTTP library. It validates nothing and handles no error."""
 
 import json
 import os
-import ssl
 from types import SimpleNamespace
 
-import httpx
-from httpx_aiohttp import AiohttpTransport
+import aiohttp
 
 from benchmarks.speed import workload
 
@@ -23,18 +21,14 @@ def tool(name, example):
 def over_http():
     url, headers = f"{os.environ['OPENAI_BASE_URL']}/chat/completions", {"authorization": "Bearer unused"}
     tools = [tool(*each) for each in [*workload.CALLS, ("final_result", workload.ANSWER)]]
-    limits = httpx.Limits(max_connections=None)
-    client = httpx.AsyncClient(
-        transport=AiohttpTransport(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), limits=limits), timeout=600
-    )
+    session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
 
     async def run():
         messages = [{"role": "system", "content": workload.INSTRUCTIONS}, {"role": "user", "content": workload.PROMPT}]
         while True:
-            reply = await client.post(
-                url, headers=headers, json={"model": "bench", "messages": messages, "tools": tools}
-            )
-            messages.append(message := reply.json()["choices"][0]["message"])
+            body = {"model": "bench", "messages": messages, "tools": tools}
+            async with session.post(url, headers=headers, json=body) as reply:
+                messages.append(message := (await reply.json())["choices"][0]["message"])
             for call in message["tool_calls"]:
                 name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
                 if name == "final_result":
