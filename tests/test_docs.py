@@ -1,7 +1,8 @@
-"""Runs the examples in the README and docs/. docs/contributing.md says what each kind of block means."""
+"""Runs the examples in the README and docs/. docs/contributing/working.md says what each kind of block means."""
 
 import json
 import re
+import tomllib
 from dataclasses import dataclass
 from textwrap import dedent
 
@@ -12,9 +13,13 @@ from support.mcp_projects import lock
 from support.mcp_server import over_http
 from support.model_server import ModelServer, chat_reply
 
-PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
+MANUAL = sorted(page.relative_to(ROOT).as_posix() for page in (ROOT / "docs").rglob("*.md"))
+PAGES = ["README.md", "CHANGELOG.md", *MANUAL]
+FRONT_PAGE = "docs/index.md"
+# tests/manual/ follows these from their first command to their last.
+EXAMPLE_PAGES = [page for page in PAGES if not page.startswith(("docs/tutorial/", "docs/recipes/"))]
 # What the model on loopback says to a page's examples, where plain text will not do.
-REPLIES = {"README.md": json.dumps({"response": [{"owner": "Ada", "task": "Send the budget."}]})}
+REPLIES = {"docs/reference/examples.md": json.dumps({"response": [{"owner": "Ada", "task": "Send the budget."}]})}
 
 FENCED = re.compile(
     r"^(?: *<!-- (?P<path>\S+) -->\n)?(?P<fence> *```+)(?P<language>[\w-]*)\n(?P<text>.*?)^(?P=fence)$", re.M | re.S
@@ -68,12 +73,12 @@ def anchors(page):
 
 
 def lock_if_needed(page, scratch):
-    if page == "docs/mcp.md":
+    if page == "docs/reference/mcp.md":
         with over_http() as tracker:
             lock(scratch, "--deps", json.dumps({"tracker_url": tracker.url, "tracker_token": "token-of-ada"}))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if files(page) or snippets(page, "python")])
+@pytest.mark.parametrize("page", [page for page in EXAMPLE_PAGES if files(page) or snippets(page, "python")])
 def test_a_page_builds_and_runs(page, scratch, monkeypatch):
     paths = [block.path for block in files(page)]
     assert len(paths) == len(set(paths)), "one file would hide another"
@@ -123,10 +128,28 @@ def test_every_anchor_leads_to_a_heading(page):
     assert [f"{target}#{anchor}" for target, anchor in links(page) if anchor and anchor not in anchors(target)] == []
 
 
-def test_the_readme_lists_every_page():
-    assert [page for page in PAGES[1:] if f"]({page})" not in read("README.md")] == []
+def test_the_front_page_lists_every_page():
+    listed = {target for target, _ in links(FRONT_PAGE)}
+    assert [page for page in MANUAL if page != FRONT_PAGE and ROOT / page not in listed] == []
 
 
-def test_the_readme_shows_a_spec_that_a_clone_has():
-    [spec] = files("README.md")
+def test_the_smallest_example_is_a_spec_that_a_clone_has():
+    [spec] = files("docs/reference/examples.md")
     assert read(spec.path) == spec.text
+
+
+def test_the_readme_shows_a_workflow_that_runs_and_an_error_that_a_build_gives(scratch, monkeypatch):
+    [spec], [error] = files("README.md"), snippets("README.md", "text")
+    scratch.write(spec.path, spec.text)
+    with ModelServer(*map(chat_reply, ['{"kind": "spam"}', '{"kind": "question"}', "From ten."])) as server:
+        monkeypatch.setenv("OLLAMA_HOST", server.url)
+        replies = [scratch.agentc("run", "desk", email).stdout for email in ("You have won!", "When are you open?")]
+    assert replies == ["Ignored.\n", "From ten.\n"]
+
+    scratch.write(spec.path, spec.text.replace("[spam, question]", "[spam, question, complaint]"))
+    assert scratch.agentc("build", "--no-typecheck").stdout.strip() == error.text.strip()
+
+
+def test_the_page_on_installing_names_every_extra():
+    extras = tomllib.loads(read("pyproject.toml"))["project"]["optional-dependencies"].keys() - {"dev"}
+    assert [extra for extra in extras if f"`{extra}`" not in read("docs/reference/installing.md")] == []
