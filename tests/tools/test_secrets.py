@@ -6,7 +6,7 @@ import random
 import traceback
 from datetime import date
 from html.entities import html5
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import pytest
 from pydantic import SecretStr
@@ -166,10 +166,33 @@ def test_a_secret_that_a_service_has_misread_is_hidden(scratch):
         repr(data)[2:-1],
         quote(secret, safe="", encoding="latin-1"),
         base64.urlsafe_b64encode(data).decode().rstrip("="),
+        "".join(char if char.isalnum() and char.isascii() else f"%u{ord(char):04X}" for char in secret),
     ]
     model = ScriptedModel([[call("leak", how="fail", text=text) for text in forms], "Done."])
     parts = module.agent.run_sync("Go.", deps=module.Deps(token=secret), model=model).messages[2].parts
     assert [part.content for part in parts] == ["bad [secret]"] * len(forms)
+
+
+@pytest.mark.parametrize("secret", ["hunter2!", "???>>>???", "clé>>>???", SECRET])
+def test_a_secret_inside_a_longer_base64_text_is_hidden(scratch, secret):
+    scratch.write("leaky.py", TOOLS)
+    module = scratch.agent(LEAKY)
+    texts = [
+        encode(f"{user}:{secret}{rest}".encode()).decode()
+        for encode in (base64.b64encode, base64.urlsafe_b64encode)
+        for user in ("al", "ada", "adam")
+        for rest in ("", ";")
+    ]
+    innocent = base64.b64encode(b"ada:another password").decode()
+    calls = [call("leak", how="fail", text=quote(text, safe="")) for text in texts]
+    model = ScriptedModel([[*calls, call("leak", how="fail", text=innocent)], "Done."])
+    *parts, last = module.agent.run_sync("Go.", deps=module.Deps(token=secret), model=model).messages[2].parts
+    assert last.content == f"bad {innocent}"
+    for text, part in zip(texts, parts, strict=True):
+        left = unquote(part.content).removeprefix("bad ").split("[secret]")
+        assert len(left) == 2
+        # A character holds six bits, and one at each end is shared with the text around the secret.
+        assert (len(text) - len("".join(left)) + 2) * 6 > len(secret.encode()) * 8
 
 
 NAMES = {text: f"&{name}" for name, text in html5.items() if name.endswith(";")}

@@ -6,6 +6,7 @@ from base64 import b64encode, urlsafe_b64encode
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from math import ceil
 from typing import TypeVar
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
@@ -146,8 +147,17 @@ def _spellings(secret: str) -> set[str]:
     usual = quote(data, safe=""), json.dumps(secret)[1:-1], repr(secret)[1:-1]
     # Servers often take a header's bytes for Latin-1, and old ones write addresses in it.
     latin = data.decode("latin-1"), quote(secret, safe="", encoding="latin-1", errors="backslashreplace")
-    base64 = (encode(data).decode().rstrip("=") for encode in (b64encode, urlsafe_b64encode))
-    return {*unescaped, *usual, *latin, *base64}
+    return {*unescaped, *usual, *latin, *_base64_spellings(data)}
+
+
+def _base64_spellings(data: bytes) -> Iterator[str]:
+    for encode in (b64encode, urlsafe_b64encode):
+        yield encode(data).decode().rstrip("=")
+        # Inside a longer text, such as `user:secret`, it starts at any of the three bytes of a group.
+        # The characters at its ends also depend on its neighbours, so they are left out.
+        for offset in range(3) if len(data) >= _SHORTEST_DISTINCT else ():
+            start, end = ceil(offset * 8 / 6), (offset + len(data)) * 8 // 6
+            yield encode(bytes(offset) + data).decode()[start:end]
 
 
 def _expression(spelling: str) -> str:

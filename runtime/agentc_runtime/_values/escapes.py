@@ -15,9 +15,10 @@ _MOST_LAYERS_BY_KIND = 3
 _HEX = "[0-9a-fA-F]"
 _NEXT_BYTE = f"(?:%[89abAB]{_HEX})"
 # Each matches a whole character, so that one whose parts are escaped further is left for a later layer.
-_URL = rf"%(?:[0-7]{_HEX}|[cdCD]{_HEX}{_NEXT_BYTE}|[eE]{_HEX}{_NEXT_BYTE}{{2}}|[fF][0-4]{_NEXT_BYTE}{{3}})"
-_PAIR = rf"u[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}}"
-_JSON = rf"\\(?:{_PAIR}|u(?![dD][89a-fA-F]){_HEX}{{4}}|x{_HEX}{{2}}|[\\/\"'bfnrt])"
+_UTF8 = rf"[0-7]{_HEX}|[cdCD]{_HEX}{_NEXT_BYTE}|[eE]{_HEX}{_NEXT_BYTE}{{2}}|[fF][0-4]{_NEXT_BYTE}{{3}}"
+_UTF16 = rf"u[dD][89abAB]{_HEX}{{2}}[\\%]u[dD][c-fC-F]{_HEX}{{2}}|u(?![dD][89a-fA-F]){_HEX}{{4}}"
+_URL = rf"%(?:{_UTF8}|{_UTF16})"  # The second is from JavaScript's `escape`, and from old .NET servers.
+_JSON = rf"\\(?:{_UTF16}|x{_HEX}{{2}}|[\\/\"'bfnrt])"
 _HTML = rf"&(?:#(?:[0-9]{{1,16}}+|[xX]{_HEX}{{1,16}}+)(?:;|(?![%\\&]))|[a-zA-Z][a-zA-Z0-9]{{1,31}};)"
 _KINDS = [re.compile(f"({kind})") for kind in (_URL, _JSON, _HTML)]
 _ANY_KIND = re.compile(f"({_URL}|{_JSON}|{_HTML})")
@@ -87,10 +88,10 @@ def _joined(spans: list[Span]) -> list[Span]:
 
 @lru_cache(maxsize=4096)
 def _unescaped(escape: str) -> str:
+    if escape.startswith(("\\u", "%u")):
+        return bytes.fromhex(re.sub(".u", "", escape)).decode("utf-16-be")
     if escape[0] == "%":
         return bytes.fromhex(escape.replace("%", "")).decode(errors="replace")
-    if escape.startswith("\\u"):
-        return bytes.fromhex(escape.replace("\\u", "")).decode("utf-16-be")
     if escape[0] == "\\":
         return chr(int(escape[2:], 16)) if escape[1] == "x" else _CONTROLS.get(escape[1], escape[1])
     if escape[1] != "#":
