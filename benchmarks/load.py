@@ -19,8 +19,9 @@ import httpx
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from support.model_server import Reply, error_reply
+from support.patience import eventually
 from support.project import Scratch
-from support.refund_world import SPEC, Worker, World, database_url, eventually, start_body
+from support.refund_world import SPEC, Worker, World, database_url, start_body
 
 FAULT_RATE, DENIAL_RATE = 0.1, 0.2
 OPEN_AT_ONCE = 100

@@ -13,7 +13,8 @@ from agentc_runtime import Approve, Paused, StepFailed, dump_messages, load_mess
 from agentc_runtime.testing import ScriptedModel
 from support.agents import call
 from support.model_server import ModelServer, Reply, chat_reply, tool_call
-from support.refund_world import Worker, eventually
+from support.patience import eventually
+from support.refund_world import Worker
 from support.releases import holds, stored, unpack
 from support.review_workflow import TRIAGE
 

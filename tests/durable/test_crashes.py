@@ -9,7 +9,8 @@ from itertools import count
 import httpx
 import pytest
 
-from support.refund_world import SPEC, TOKEN, Worker, World, database_url, eventually, start_body, stored_steps
+from support.patience import eventually
+from support.refund_world import SPEC, TOKEN, Worker, World, database_url, start_body, stored_steps
 
 STEPS = ["look1", "look2", "pay", "request1", "request2", "request3"]
 RUNS = 200

@@ -8,7 +8,8 @@ from threading import Thread
 import httpx
 import pytest
 
-from support.refund_world import SPEC, Worker, World, database_url, eventually, start_body, stored_steps
+from support.patience import eventually
+from support.refund_world import SPEC, Worker, World, database_url, start_body, stored_steps
 
 pytestmark = pytest.mark.slow
 

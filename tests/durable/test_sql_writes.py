@@ -5,7 +5,8 @@ import pytest
 
 from support.databases import TestDatabase
 from support.model_server import ModelServer, chat_reply, tool_call
-from support.refund_world import Worker, database_url, eventually
+from support.patience import eventually
+from support.refund_world import Worker, database_url
 
 SCHEMA = "CREATE TABLE refund (amount INTEGER NOT NULL);"
 SPEC = """\

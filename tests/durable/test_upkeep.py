@@ -13,7 +13,8 @@ import pytest
 
 from agentc_runtime.serving import create_app
 from support.model_server import ModelServer, Reply
-from support.refund_world import SPEC, Worker, World, database_url, eventually, start_body, stored_steps
+from support.patience import eventually
+from support.refund_world import SPEC, Worker, World, database_url, start_body, stored_steps
 
 SECRET = "the-secret-of-the-hook"
 STORES = ["sqlite", pytest.param("postgres", marks=pytest.mark.slow)]

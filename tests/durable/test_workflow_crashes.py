@@ -11,8 +11,9 @@ import httpx
 import pytest
 
 from support.model_server import Reply, chat_reply
+from support.patience import eventually
 from support.project import AGENTC
-from support.refund_world import Worker, World, database_url, eventually, stored_steps
+from support.refund_world import Worker, World, database_url, stored_steps
 
 RUNS = int(os.environ.get("AGENTC_TEST_WORKFLOWS", "20"))
 SPEC = """

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from serving.shop import eventually
 from support.faulty import answer, calls
 from support.model_server import Reply, chat_reply
+from support.patience import eventually
 from support.project import AGENTC
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits another process")

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from support.model_server import chat_stream, error_reply, tool_call
-from support.patience import eventually
+from support.patience import retry
 from support.playground_runs import PlaygroundRun
 
 pytestmark = pytest.mark.slow
@@ -88,7 +88,7 @@ def test_runs_and_previews_follow_the_users_python(scratch, dev, model):
         scratch.write("words.py", code.format(word))
         model.script(chat_stream(tool_calls=[tool_call("word")]), chat_stream("Done."))
         assert [event["text"] for event in run(client, prompt="Go.") if event["kind"] == "tool-result"] == [word]
-        eventually(partial(expect_description, word))
+        retry(partial(expect_description, word))
 
 
 def test_an_unfit_result_can_be_given_again(scratch, dev, model):

@@ -11,9 +11,10 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from serving.shop import PATIENCE, command, eventually
+from serving.shop import PATIENCE, command
 from support.issuer import Issuer
 from support.model_server import ModelServer, Reply, chat_reply, tool_call
+from support.patience import eventually
 from support.project import Scratch
 
 pytestmark = pytest.mark.slow

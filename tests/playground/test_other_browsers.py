@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from support.model_server import chat_stream
-from support.patience import eventually
+from support.patience import retry
 
 pytestmark = pytest.mark.slow
 
@@ -38,7 +38,7 @@ class Session:
 
     def __init__(self, client, capabilities):
         self._client, self._path = client, "/session"
-        eventually(lambda: client.get("/status"))
+        retry(lambda: client.get("/status"))
         self._path += "/" + self.send("", capabilities={"alwaysMatch": capabilities})["sessionId"]
 
     def send(self, command, method="POST", **body):
@@ -51,7 +51,7 @@ class Session:
             [element] = self.send("/element", using="css selector", value=selector).values()
             self.send(f"/element/{element}/{action}", **body)
 
-        eventually(attempt)
+        retry(attempt)
 
     def press(self, keys, holding=""):
         downs = [("keyDown", key) for key in holding]
@@ -64,7 +64,7 @@ class Session:
             script = "return document.querySelector(arguments[0])?.innerText ?? ''"
             assert text in self.send("/execute/sync", script=script, args=[selector])
 
-        eventually(check)
+        retry(check)
 
 
 @contextmanager

@@ -6,13 +6,13 @@ import re
 import subprocess
 import sys
 import threading
-import time
 from contextlib import ExitStack
 from uuid import uuid4
 
 import httpx
 
 from support.model_server import ModelServer, Reply, chat_reply, chat_stream, error_reply, tool_call
+from support.patience import eventually
 from support.project import MAIN
 
 SECRET, KEY, TOKEN = "shop-secret-7f3a9c1e", "model-key-5b8d2e60", "server-token-0c4e7a19"
@@ -96,14 +96,6 @@ def command(*arguments, without=()):
     """`without` names packages that are to seem not installed."""
     program = f"import sys; sys.modules.update(dict.fromkeys({without!r})); {MAIN}"
     return [sys.executable, "-c", program, "serve", *arguments]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
 
 
 def read_events(text):

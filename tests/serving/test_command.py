@@ -10,8 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from serving.shop import PATIENCE, Shop, command, eventually, read_events
+from serving.shop import PATIENCE, Shop, command, read_events
 from support.issuer import Issuer
+from support.patience import eventually
 
 STORES = pytest.mark.parametrize("store", ["memory", "sqlite"])
 

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from serving.shop import PATIENCE, eventually, read_events
+from serving.shop import PATIENCE, read_events
+from support.patience import eventually
 
 PAY = 'call pay {"amount": 500}'
 

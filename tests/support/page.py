@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from support.patience import eventually
+from support.patience import retry
 
 
 def button(page, name):
@@ -53,7 +53,7 @@ class Hold:
             self._page.wait_for_timeout(20)  # Playwright hands over requests only during one of its calls.
             assert self._held
 
-        eventually(has_one)
+        retry(has_one)
 
     def pass_one(self):
         self.wait()

@@ -4,9 +4,21 @@ import time
 
 import httpx
 
+_SECONDS = 120
 
-def eventually(attempt):
-    deadline = time.monotonic() + 120
+
+def eventually(probe, seconds=_SECONDS):
+    """Its first true value."""
+    deadline = time.monotonic() + seconds
+    while not (found := probe()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return found
+
+
+def retry(attempt):
+    """Its value, once its assertions hold and its server answers."""
+    deadline = time.monotonic() + _SECONDS
     while True:
         try:
             return attempt()

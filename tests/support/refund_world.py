@@ -122,13 +122,5 @@ class Worker:
         self.kill()
 
 
-def eventually(probe, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := probe()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return found
-
-
 def start_body(tag):
     return {"prompt": tag, "deps": {"customer": "Ada"}}

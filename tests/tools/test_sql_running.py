@@ -11,7 +11,7 @@ import pytest
 from agentc_runtime import ToolCallPart, ToolError
 from agentc_runtime.testing import ScriptedModel
 from support.databases import Proxy, TestDatabase
-from support.refund_world import eventually
+from support.patience import eventually
 
 SCHEMA = """
 CREATE TABLE item (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, stock INTEGER NOT NULL CHECK (stock >= 0));
