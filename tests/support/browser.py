@@ -1,5 +1,6 @@
 """Fixtures for a real browser, which a conftest.py imports."""
 
+import re
 import shutil
 
 import pytest
@@ -35,5 +36,7 @@ def page(browser):
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         local = ("http://127.0.0.1:", "blob:http://127.0.0.1:")
         page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
+        # This also switches interception on before the page loads, or a request could slip past a test's route.
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda route: route.abort())
         yield page
     assert faults == []
