@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypedDict, Unpack, cast
 
-from pydantic import BaseModel, JsonValue
+from pydantic import JsonValue
 from pydantic_core import to_json
 from typing_extensions import TypeVar
 
@@ -32,7 +32,7 @@ from agentc_runtime._messages.model import Model, ModelSettings
 from agentc_runtime._messages.parts import ModelMessage, UserPromptPart
 from agentc_runtime._messages.usage import Limits, Retries
 from agentc_runtime._tracing import observer_for
-from agentc_runtime._values.codec import Codec, InvalidValue
+from agentc_runtime._values.codec import Codec, InvalidValue, is_model
 
 if TYPE_CHECKING:
     import httpx
@@ -319,14 +319,14 @@ class Agent(Generic[DepsT, OutputT_co, PromptT, PartialT_co, PauseT_co]):
             if not isinstance(prompt, str):
                 raise TypeError(f"Agent '{self.name}' takes text as its prompt, not {type(prompt).__name__}.")
             return prompt
-        if isinstance(prompt, str) and isinstance(self._input.type, type(BaseModel)):
+        if isinstance(prompt, str) and is_model(self._input.type):
             raise TypeError(f"Agent '{self.name}' takes Input(...) as its prompt, not text, unless it has a history.")
         return self._validated("input", self._input, prompt)
 
     @property
     def _takes_follow_ups(self) -> bool:
         """Whether it has an input that text cannot be taken for."""
-        return self._input is not None and isinstance(self._input.type, type(BaseModel))
+        return self._input is not None and is_model(self._input.type)
 
     def _input_in(self, history: Sequence[ModelMessage]) -> object:
         """The latest one, for a text follow-up. Raises `ValueError`."""

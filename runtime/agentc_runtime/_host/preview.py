@@ -19,7 +19,7 @@ from agentc_runtime._api.workflow import Workflow
 from agentc_runtime._messages.errors import AgentError
 from agentc_runtime._messages.model import ModelCall, ModelSettings, OutputMode, ToolDefinition
 from agentc_runtime._messages.parts import SystemPromptPart, UserPromptPart
-from agentc_runtime._values.codec import Codec
+from agentc_runtime._values.codec import Codec, is_model
 from agentc_runtime._workflow.steps import Flow
 
 
@@ -128,7 +128,7 @@ def _live_deps(agent: Agent[Any, Any]) -> list[str]:
 
 def _without(agent: Agent[Any, Any], names: Sequence[str]) -> Agent[Any, Any]:
     deps = agent._deps.type
-    if not names or not (isinstance(deps, type) and issubclass(deps, BaseModel)):
+    if not names or not is_model(deps):
         return agent
     fields: dict[str, Any] = {name: (None, Field(None, exclude=True)) for name in names}
     relaxed = create_model(deps.__name__, __base__=deps, __module__=deps.__module__, **fields)

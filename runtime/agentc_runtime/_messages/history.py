@@ -102,13 +102,16 @@ def has_system_prompt(messages: Iterable[ModelMessage]) -> bool:
     return any(isinstance(part, SystemPromptPart) for message in messages for part in message.parts)
 
 
-def with_system_prompt(messages: Iterable[ModelMessage], text: str) -> list[ModelMessage]:
-    """A copy with this system prompt, or with none, in place of any that it has."""
-    others = (
+def without_system_prompts(messages: Iterable[ModelMessage]) -> list[ModelMessage]:
+    return [
         ModelRequest([p for p in m.parts if not isinstance(p, SystemPromptPart)]) if isinstance(m, ModelRequest) else m
         for m in messages
-    )
-    return repair_history([ModelRequest([SystemPromptPart(text)] if text else []), *others])
+    ]
+
+
+def with_system_prompt(messages: Iterable[ModelMessage], text: str) -> list[ModelMessage]:
+    """A copy with this system prompt, or with none, in place of any that it has."""
+    return repair_history([ModelRequest([SystemPromptPart(text)] if text else []), *without_system_prompts(messages)])
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """A run of an agent, or of another workflow, as a step."""
 
-from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
@@ -14,7 +14,8 @@ from agentc_runtime._agent.state import Waiting, WaitingCall
 from agentc_runtime._graph.cancel import within
 from agentc_runtime._graph.pause import Suspended
 from agentc_runtime._messages.errors import StepFailed, ToolError
-from agentc_runtime._messages.parts import DO_NOT_REPEAT, ModelMessage, ModelRequest, SystemPromptPart
+from agentc_runtime._messages.history import without_system_prompts
+from agentc_runtime._messages.parts import DO_NOT_REPEAT, ModelMessage
 from agentc_runtime._workflow.config import agent_key
 from agentc_runtime._workflow.progress import Mismatch, Progress
 
@@ -55,7 +56,8 @@ async def run_agent(
         prompt = run.prompt if run.config.input is None else None  # What the caller said opens the run's own thread.
     ctx = RunContext(run, tool_call_id=path)
     agent = _to_run(progress, agent)
-    inner = agent._inside(ctx, prompt, deps, _without_system_prompts(messages))
+    # Each agent of a thread works under its own system prompt.
+    inner = agent._inside(ctx, prompt, deps, without_system_prompts(messages))
     finish = partial(agent._finish_inside, ctx, inner)
     try:
         if seconds is None or progress.only_replays:
@@ -74,7 +76,7 @@ async def run_agent(
         waiting = Waiting("agent", "{}", result._snapshot)
         raise Suspended({path: WaitingCall(agent_key(agent.name), agent.name, waiting)})
     if thread:
-        messages += _without_system_prompts(result.new_messages)
+        messages += without_system_prompts(result.new_messages)
         if thread != MAIN_THREAD:
             progress.state.threads[thread] = messages
     return run.secrets.hidden_in(agent._config.run_output.dump(result.output))
@@ -91,13 +93,3 @@ def rehearse_agent(progress: Progress, path: str, agent: Subgraph[Any], deps: Ma
 
 def _to_run(progress: Progress, agent: Subgraph[Any]) -> Subgraph[Any]:
     return progress.run.effects.step_agent(progress.run, agent) if progress.run.effects else agent
-
-
-def _without_system_prompts(messages: Iterable[ModelMessage]) -> list[ModelMessage]:
-    """Each agent of a thread works under its own."""
-    return [
-        ModelRequest([part for part in message.parts if not isinstance(part, SystemPromptPart)])
-        if isinstance(message, ModelRequest)
-        else message
-        for message in messages
-    ]

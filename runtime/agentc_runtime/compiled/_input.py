@@ -2,15 +2,12 @@
 
 from typing import TypeVar, cast
 
-from pydantic import BaseModel
-
 from agentc_runtime._agent.definition.context import RunContext, input_of
-from agentc_runtime._values.codec import Codec
+from agentc_runtime._values.codec import Codec, is_model
 
 T = TypeVar("T")
 
 
 def run_input(ctx: RunContext[object], codec: Codec[T], /) -> T:
     """An alias such as `list[str]` is no class to test against, but `codec` validated it when the run began."""
-    is_model = isinstance(codec.type, type) and issubclass(codec.type, BaseModel)
-    return input_of(ctx, cast("type[T]", codec.type if is_model else object))
+    return input_of(ctx, cast("type[T]", codec.type if is_model(codec.type) else object))

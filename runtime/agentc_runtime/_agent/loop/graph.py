@@ -95,7 +95,7 @@ class AgentGraph(Graph):
         return result if isinstance(result, Paused) else End(self._hook_output(result))
 
     def _hook_output(self, result: object) -> object:
-        return validate_hook_output(self.run, result)
+        return validate_hook_output(self.run.config.output, result)
 
     async def _through_node_hooks(self, stage: HookChain, node: Node) -> Next:
         run = self.run
@@ -115,7 +115,9 @@ class AgentGraph(Graph):
         if isinstance(following, End) and isinstance(worked_out, End) and run.state.queued:
             following = ModelRequestNode(ModelRequest(run.take_queued()))
         _record(following, run)
-        return End(validate_hook_output(run, following.output)) if isinstance(following, End) else following
+        return (
+            End(validate_hook_output(run.config.output, following.output)) if isinstance(following, End) else following
+        )
 
 
 def _record(node: NextNode, run: Run[object, object]) -> None:

@@ -55,10 +55,7 @@ class HandoffGraph(AgentGraph):
         return run
 
     def _hook_output(self, result: object) -> object:
-        try:
-            return self._first.config.run_output.revalidated(result)
-        except (ValueError, TypeError) as error:
-            raise ToolError(f"A capability gave an invalid output: {error}") from None
+        return validate_hook_output(self._first.config.run_output, result)
 
     async def _step(self, node: engine.Node) -> Next:
         if stage := self._run_hooks:
@@ -90,10 +87,10 @@ class HandoffGraph(AgentGraph):
         if isinstance(result := await stage(RunContext(owner), work), Paused):
             return result
         try:
-            return End(validate_hook_output(self._author, result))
+            return End(validate_hook_output(self._author.config.output, result))
         except ToolError:  # The hook has given an output of its own agent.
             self._author = owner
-            return End(validate_hook_output(owner, result))
+            return End(validate_hook_output(owner.config.output, result))
 
     def _along(self, route: Sequence[str], *, is_trusted: bool) -> Run[Any, Any]:
         """A route from a history is followed only as far as the spec allows now."""

@@ -7,7 +7,7 @@ from typing import Any
 from agentc_runtime._agent.definition.checks import Assertion
 from agentc_runtime._agent.definition.context import RunContext
 from agentc_runtime._agent.definition.feedback import tool_error
-from agentc_runtime._agent.definition.output import OutputT
+from agentc_runtime._agent.definition.output import OutputSpec, OutputT
 from agentc_runtime._agent.loop.run import Run, run_of
 from agentc_runtime._messages.errors import InputRefused, ModelRetry, ToolError
 
@@ -35,12 +35,12 @@ async def validated_output(
         return await run.config.output.check(ctx, read(text))
 
     stage = run.hooks.output_validate
-    return await work(text) if stage is None else validate_hook_output(run, await stage(ctx, work, text))
+    return await work(text) if stage is None else validate_hook_output(run.config.output, await stage(ctx, work, text))
 
 
-def validate_hook_output(run: Run[Any, OutputT], output: Any) -> OutputT:
+def validate_hook_output(spec: OutputSpec[Any, OutputT], output: Any) -> OutputT:
     """What a hook gives has to be of the output's type too, since callers rely on that."""
     try:
-        return run.config.output.revalidated(output)
+        return spec.revalidated(output)
     except (ValueError, TypeError) as error:
         raise ToolError(f"A capability gave an invalid output: {error}") from None

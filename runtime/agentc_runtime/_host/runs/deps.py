@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from agentc_runtime._api.agent import Agent
 from agentc_runtime._values import json_text
-from agentc_runtime._values.codec import Codec, InvalidValue, Problem
+from agentc_runtime._values.codec import Codec, InvalidValue, Problem, is_model
 
 WHY_WITHHELD = {
     "secret": "is a secret",
@@ -25,12 +25,12 @@ class SplitDeps:
 
     def __init__(self, agent: Agent[Any, Any], given: Mapping[str, object]) -> None:
         self._agent = agent.name
-        own = {name: value for name, value in given.items() if name in dep_names(agent)}
+        names = dep_names(agent)
+        own = {name: value for name, value in given.items() if name in names}
         self.withheld: dict[str, str] = {**dict.fromkeys(own, "given"), **agent._interface.withheld}
         live = {name: own.pop(name) for name in [*own] if self.withheld[name] == "python"}
         self._own = {name: _as_json(value) for name, value in own.items()}
-        self._codec = _with_defaults(agent._deps, live) if live else agent._deps
-        names = dep_names(agent)
+        self._codec = _with_defaults(agent._deps, live, names) if live else agent._deps
         self._by_attribute = {names[name]: name for name in self.withheld if names[name] not in names}
         # Where a command is given the deps as a whole, unlisted ones would reach it too.
         self._takes_none = agent._interface.deps is None and bool(agent._interface.withheld)
@@ -78,11 +78,10 @@ def dep_names(agent: Agent[Any, Any]) -> dict[str, str]:
     return {field.serialization_alias or attribute: attribute for attribute, field in fields.items()}
 
 
-def _with_defaults(codec: Codec[Any], live: Mapping[str, object]) -> Codec[Any]:
+def _with_defaults(codec: Codec[Any], live: Mapping[str, object], attributes: Mapping[str, str]) -> Codec[Any]:
     """The agent itself then checks each object's class."""
     deps = codec.type
-    assert isinstance(deps, type) and issubclass(deps, BaseModel)
-    attributes = {field.serialization_alias or name: name for name, field in deps.model_fields.items()}
+    assert is_model(deps)
     fields: dict[str, Any] = {
         attributes[name]: (Any, Field(default_factory=_constant(value))) for name, value in live.items()
     }

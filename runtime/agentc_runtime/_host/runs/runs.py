@@ -21,7 +21,7 @@ from agentc_runtime._host.replay import Replay
 from agentc_runtime._host.runs.conversations import Conversation, UnknownConversation
 from agentc_runtime._host.runs.listing import LONGEST_PAGE, PAGE, Filter, Page, RunSummary, Total, read_cursor
 from agentc_runtime._host.runs.notices import Notice, PauseHook
-from agentc_runtime._host.runs.records import NO_SEGMENT, Job, RunRecord, Segment, Status
+from agentc_runtime._host.runs.records import NO_SEGMENT, UNDER_WAY, Job, RunRecord, Segment, Status
 from agentc_runtime._host.runs.served_agent import ServedAgent, stopped_record
 
 T = TypeVar("T")
@@ -211,7 +211,7 @@ class Runs(ABC):
         while True:
             try:
                 record = (await self._found(run_id)).record
-                if record.status not in ("queued", "running") or time.monotonic() >= deadline:
+                if record.status not in UNDER_WAY or time.monotonic() >= deadline:
                     return record
             except Unreachable:
                 if time.monotonic() >= deadline:

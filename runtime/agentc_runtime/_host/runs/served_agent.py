@@ -73,7 +73,7 @@ class ServedAgent:
         given, now = to_jsonable_python(from_json(written), inf_nan_mode="strings"), datetime.now(UTC)
         made = (
             Decided(tool_call_id=id_, tool_name=call.tool_name, decision=given[id_], by=by, at=now)
-            for call in paused.pending
+            for call in pause.pending
             if (id_ := call.tool_call_id) in given
         )
         calls = (

@@ -9,7 +9,7 @@ from pydantic_core import from_json
 
 from agentc_runtime._host.runs.conversations import Conversation
 from agentc_runtime._host.runs.listing import time_text
-from agentc_runtime._host.runs.records import Job, RunRecord
+from agentc_runtime._host.runs.records import UNDER_WAY, Job, RunRecord
 from agentc_runtime._host.runs.served_agent import ServedAgent
 from agentc_runtime._host.serving.refusals import Refusal
 from agentc_runtime._host.serving.rights import Caller
@@ -103,7 +103,7 @@ def written(record: RunRecord, *, with_history: bool = True) -> dict[str, object
         "conversation": record.conversation,
         "decisions": [vars(each) | {"at": time_text(each.at)} for each in record.decisions],
     }
-    if with_history and record.status not in ("queued", "running"):
+    if with_history and record.status not in UNDER_WAY:
         body["history"] = _history(record.messages)
     return body
 

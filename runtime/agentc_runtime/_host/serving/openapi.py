@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from urllib.parse import quote
 
 from agentc_runtime._host.runs.listing import LONGEST_PAGE, PAGE
+from agentc_runtime._host.runs.records import UNDER_WAY
 from agentc_runtime._host.serving.queries import OF_LISTS, OF_TOTALS, STATUSES
 from agentc_runtime._host.serving.routes import LONGEST_WAIT
 from agentc_runtime._host.serving.schemas import (
@@ -225,7 +226,7 @@ class _Writer:
     def _run(self, agent: Published) -> Schema:
         variants = []
         for status, more in run_variants(agent, self.definitions).items():
-            history = {} if status in ("queued", "running") else {"history": self._history}
+            history = {} if status in UNDER_WAY else {"history": self._history}
             about = {**_ORIGIN, "conversation": _TEXT_OR_NULL, "decisions": self._decided}
             schema = record({"id": TEXT, "status": {"type": "string", "const": status}, **more, **about, **history})
             owner = agent.type_name if status == "completed" else ""

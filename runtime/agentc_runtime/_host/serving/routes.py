@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 
 from agentc_runtime._host.console.view import view
 from agentc_runtime._host.runs.conversations import ConversationBusy, UnknownConversation
-from agentc_runtime._host.runs.records import Job, RunRecord
+from agentc_runtime._host.runs.records import UNDER_WAY, Job, RunRecord
 from agentc_runtime._host.runs.runs import NO_SUCH_RUN, Attended, NotWaiting, Runs, TooManyRuns, UnknownRun, Unreachable
 from agentc_runtime._host.runs.served_agent import ServedAgent
 from agentc_runtime._host.serving.bodies import expect_keys, job_from, read_object, written, written_conversation
@@ -115,7 +115,7 @@ class AgentRoutes:
         if len(wait) > 1 or wait[0] not in map(str, range(LONGEST_WAIT + 1)):
             raise ValueError(f"'wait' is a whole number of seconds, from 0 to {LONGEST_WAIT}.")
         record = await self._readable(served, request)
-        is_under_way = record.status in ("queued", "running") and wait[0] != "0"
+        is_under_way = record.status in UNDER_WAY and wait[0] != "0"
         return JSONResponse(written(await self._runs.get(record.id, int(wait[0])) if is_under_way else record))
 
     async def _view(self, served: ServedAgent, request: Request) -> Response:

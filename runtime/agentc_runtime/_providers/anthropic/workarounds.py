@@ -13,7 +13,7 @@ from agentc_runtime._providers.common import describe_output
 from agentc_runtime._providers.http_model import Body
 
 _ABOUT_THINKING_BLOCKS = re.compile(r"thinking`? block|redacted_thinking")
-_TOO_COMPLEX = re.compile(r"(schema|grammar).{0,40}too (complex|large)|grammar compilation")
+TOO_COMPLEX = re.compile(r"(schema|grammar).{0,40}too (complex|large)|grammar compilation")
 
 
 def apply_workaround(body: Body, failure: Failure, parameters: RequestParameters) -> bool:
@@ -23,7 +23,7 @@ def apply_workaround(body: Body, failure: Failure, parameters: RequestParameters
     complaint = failure.detail.lower()
     if _ABOUT_THINKING_BLOCKS.search(complaint):
         return _drop_earlier_thinking(body) or _drop_thinking_budget(body)
-    return bool(_TOO_COMPLEX.search(complaint)) and (_loosen_tools(body, parameters) or _describe_format(body))
+    return bool(TOO_COMPLEX.search(complaint)) and (_loosen_tools(body, parameters) or _describe_format(body))
 
 
 def _drop_earlier_thinking(body: Body) -> bool:

@@ -6,11 +6,11 @@ from typing import Any
 
 from agentc_runtime._http.failures import Failure
 from agentc_runtime._messages.model import RequestParameters
+from agentc_runtime._providers.anthropic.workarounds import TOO_COMPLEX
 from agentc_runtime._providers.common import describe_output
 
 _ABOUT_THINKING = re.compile(r"thinking`? block|redacted_thinking|reasoning ?content")
 _ABOUT_FORMAT = re.compile(r"outputconfig|output_config\.format|textformat")
-_TOO_COMPLEX = re.compile(r"(schema|grammar).{0,40}too (complex|large)|grammar compilation")
 
 
 def apply_workaround(body: dict[str, Any], failure: Failure, parameters: RequestParameters) -> bool:
@@ -24,7 +24,7 @@ def apply_workaround(body: dict[str, Any], failure: Failure, parameters: Request
         return body.get("toolConfig", {}).pop("toolChoice", None) is not None
     if _ABOUT_THINKING.search(complaint):
         return _drop_earlier_thinking(body) or _drop_thinking_budget(body)
-    is_too_complex = bool(_TOO_COMPLEX.search(complaint))
+    is_too_complex = bool(TOO_COMPLEX.search(complaint))
     if (is_too_complex or "strict" in complaint) and _loosen_tools(body, parameters):
         return True
     return bool(is_too_complex or _ABOUT_FORMAT.search(complaint)) and _describe_format(body)

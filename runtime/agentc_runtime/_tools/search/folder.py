@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from agentc_runtime._messages.errors import ToolError
+from agentc_runtime._tools.locations import folder_above
 
 DOCUMENT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".html", ".htm", ".pdf", ".docx")
 _PAGE_PARTS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".js", ".woff", ".woff2")
@@ -72,8 +73,7 @@ class Files:
 
     def locate(self, chosen: str | None) -> Folder:
         """`chosen` is the part that deps fill in. It is never a glob."""
-        above = Path(self.module).absolute().parents
-        project = above[min(self.levels_up, len(above) - 1)].resolve()
+        project = folder_above(self.module, self.levels_up).resolve()
         path = (project / self.within).resolve()
         if chosen is not None and self.anywhere and PurePath(chosen).is_absolute():
             path = Path(chosen).resolve()

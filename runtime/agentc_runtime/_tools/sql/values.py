@@ -14,6 +14,7 @@ from pydantic_core import to_json, to_jsonable_python
 from agentc_runtime._messages.errors import ToolFailed
 from agentc_runtime._tools.sql.query import Value
 from agentc_runtime._values import json_text
+from agentc_runtime._values.codec import is_model
 
 
 def plain(bound: Value) -> object:
@@ -65,7 +66,7 @@ def item_types(wanted: list[object]) -> list[object]:
 def field_types(wanted: list[object]) -> dict[str, list[object]]:
     found: dict[str, list[object]] = {}
     for type_ in wanted:
-        if isinstance(type_, type) and issubclass(type_, BaseModel):
+        if is_model(type_):
             type_.model_rebuild()
             for name, field in type_.model_fields.items():
                 found.setdefault(field.serialization_alias or name, []).extend(alternatives(field.annotation))
@@ -117,7 +118,7 @@ def _text(text: str, wanted: list[object]) -> JsonValue:
 
 
 def _is_structure(type_: object) -> bool:
-    return get_origin(type_) in (list, dict) or (isinstance(type_, type) and issubclass(type_, BaseModel))
+    return get_origin(type_) in (list, dict) or is_model(type_)
 
 
 def _moment(moment: date, wanted: list[object]) -> str:
