@@ -8,7 +8,7 @@ from agentc_compiler.analysis.checks import Checks
 from agentc_compiler.analysis.completion import ColumnsOf, Completion, complete
 from agentc_compiler.analysis.fixes import Fix, fixes
 from agentc_compiler.analysis.hover import Hover, of_language, of_name
-from agentc_compiler.analysis.names import file_named, in_order, names_at, occurrences
+from agentc_compiler.analysis.names import file_named, in_order, names_at, occurrences, spans_of
 from agentc_compiler.analysis.outline import Part, parts_of
 from agentc_compiler.analysis.places import offset_of, places
 from agentc_compiler.analysis.rename import NotRenamed, Renaming
@@ -142,9 +142,7 @@ class Analysis:
         """Across the project, without the definition itself."""
         if not isinstance(checks := self._current(), Checks):
             return []
-        found = occurrences(checks, name)
-        spans = (span for each in found for span in (each.span, each.definition) if span and span != name.definition)
-        return in_order(spans)
+        return in_order(span for span in spans_of(occurrences(checks, name)) if span != name.definition)
 
     def renamable(self, path: str, line: int, column: int) -> Span:
         """The name under a cursor. Raises `NotRenamed` if no other name could take its place."""

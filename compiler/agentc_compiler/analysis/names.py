@@ -1,7 +1,7 @@
 """Follows the names that the checks have resolved."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from agentc_compiler.analysis.checks import Checks
@@ -34,7 +34,7 @@ def occurrences(checks: Checks, name: Reference) -> list[Reference]:
         users = {user for path in {span.file.path for span in spans} for user in checks.users(path)}
         namesakes = (each for each in _references(checks, sorted(users)) if each.name == name.name)
         found = [each for each in namesakes if each.span in spans or each.definition in spans]
-        spans |= {span for each in found for span in (each.span, each.definition) if span}
+        spans |= set(spans_of(found))
     return found
 
 
@@ -81,3 +81,8 @@ def _shows(name: Reference) -> bool:
     if name.kind == "tool":
         return re.sub(r"[\W_]", "", name.name).endswith(re.sub(r"[\W_]", "", text_of(name.span)))
     return not name.fixed
+
+
+def spans_of(found: Iterable[Reference]) -> Iterator[Span]:
+    """Where each is written, and where it is defined."""
+    return (span for each in found for span in (each.span, each.definition) if span)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from agentc_compiler.analysis.checks import Checks
-from agentc_compiler.analysis.names import in_order, names_at, occurrences, python_source
+from agentc_compiler.analysis.names import in_order, names_at, occurrences, python_source, spans_of
 from agentc_compiler.analysis.places import place_of, places, text_of
 from agentc_compiler.diagnostics import Diagnostic, Mistake
 from agentc_compiler.diagnostics.references import Reference
@@ -32,7 +32,7 @@ class Renaming:
         self._old = text_of(self.span)
         found = occurrences(checks, name)
         _refuse_foreign(name, found, self._old)
-        self.spans = in_order(_bare(span) for each in found for span in (each.span, each.definition) if span)
+        self.spans = in_order(map(_bare, spans_of(found)))
         self._modules = sorted({user for span in self.spans for user in checks.users(span.file.path)})
         self._refuse_mistakes(checks)
         self._refuse_other_files(checks, name)
@@ -65,7 +65,7 @@ class Renaming:
         after = (
             each for name in names_at(checks, path, first.line, first.column) for each in occurrences(checks, name)
         )
-        spans = (_bare(span) for each in after for span in (each.span, each.definition) if span)
+        spans = map(_bare, spans_of(after))
         if {(span.file.path, span.start) for span in spans} != {*starts}:
             raise taken
 
@@ -111,7 +111,7 @@ def _refuse_foreign(name: Reference, found: list[Reference], old: str) -> None:
         raise NotRenamed(f"'{old}' is named after its file. Add 'name: {old}' to {path}, and then rename that.")
     if reason := next((each.fixed for each in found if each.fixed), None):
         raise NotRenamed(f"'{old}' {reason}, so it cannot be renamed here.")
-    for span in (span for each in found for span in (each.span, each.definition) if span):
+    for span in spans_of(found):
         if name.kind != "agent" and (
             text_of(_bare(span)) != old or (name.kind != "variable" and _is_borrowed(span, found))
         ):

@@ -1,6 +1,6 @@
 """The types of the spec language, whether written in words or as JSON Schema."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -240,6 +240,20 @@ def reachable(types: Iterable[Type], table: TypeTable) -> set[Type]:
             case ObjectDefinition(fields=fields):
                 pending += (field.type for field in fields)
     return found
+
+
+def renamed(type_: Type, rename: Callable[[str], str]) -> Type:
+    """With a new name for each entry of the table that it mentions."""
+    match type_:
+        case Named(name):
+            return Named(rename(name))
+        case ListOf(item, constraints):
+            return ListOf(renamed(item, rename), constraints)
+        case MapOf(value):
+            return MapOf(renamed(value, rename))
+        case Union(members):
+            return Union(tuple(renamed(member, rename) for member in members))
+    return type_
 
 
 def describe(type_: Type, table: TypeTable) -> str:

@@ -64,6 +64,11 @@ class Project:
         return ".".join(PurePosixPath(self.generated).relative_to(self._package_root).parts)
 
     @property
+    def levels_up(self) -> int:
+        """From the file of a generated agent to the root."""
+        return len(PurePosixPath(self.generated).parts) + 1
+
+    @property
     def import_roots(self) -> list[Path]:
         """The folders in which the generated package and the project's own modules are found."""
         return [self.root / folder for folder in self._import_folders if self.tree.is_folder(str(folder))]

@@ -27,11 +27,10 @@ from agentc_compiler.syntax.limits import (
 )
 from agentc_compiler.syntax.nodes import Mapping, Node, Scalar, Sequence, Style
 from agentc_compiler.syntax.tree import merge_keys
-from agentc_compiler.syntax.yaml import plain_value
+from agentc_compiler.syntax.yaml import STYLES, plain_value
 
 _BETWEEN_VALUES = re.compile(r"[ \t\r\n,:]*")
 _DECODER = json.JSONDecoder(parse_int=str)
-_STYLES: dict[str | None, Style] = {"'": "single", '"': "double", "|": "block", ">": "block"}
 
 _Children: TypeAlias = Callable[[], Iterator[Node]]
 
@@ -149,7 +148,7 @@ def _yaml_parts(file: SourceFile) -> list[_Part]:
         if isinstance(event, yaml.ScalarEvent):
             meter.scalar(start, len(event.value), event.anchor)
             is_text = bool(event.style) or event.tag == "tag:yaml.org,2002:str"
-            part = anchors[event.anchor] = event.value, _STYLES.get(event.style, "plain"), is_text, start, end
+            part = anchors[event.anchor] = event.value, STYLES.get(event.style, "plain"), is_text, start, end
         elif isinstance(event, yaml.CollectionStartEvent):
             meter.open(start, event.anchor)
             unfinished.append(_Collection(isinstance(event, yaml.MappingStartEvent), event.anchor, start))

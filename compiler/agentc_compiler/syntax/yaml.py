@@ -16,7 +16,7 @@ from agentc_compiler.syntax.separators import Disguised
 from agentc_compiler.syntax.tree import TreeBuilder
 from agentc_compiler.syntax.yaml_errors import explain_yaml_error, unquoted_template
 
-_STYLES: dict[str | None, Style] = {"'": "single", '"': "double", "|": "block", ">": "block"}
+STYLES: dict[str | None, Style] = {"'": "single", '"': "double", "|": "block", ">": "block"}
 _WORDS = {"": None, "~": None} | {
     spelling: value
     for word, value in {"null": None, "true": True, "false": False}.items()
@@ -94,7 +94,7 @@ def _handle(event: events.Event, span: Span, tree: TreeBuilder) -> None:
 def _scalar(event: events.ScalarEvent, span: Span) -> Scalar:
     if event.tag not in (None, "tag:yaml.org,2002:str"):
         raise _unknown_tag(span)
-    style = _STYLES.get(event.style, "plain")
+    style = STYLES.get(event.style, "plain")
     text = whole_characters(event.value, span) if style == "double" else event.value
     return Scalar(plain_value(text) if style == "plain" and not event.tag else text, text, span, style)
 

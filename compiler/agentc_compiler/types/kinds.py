@@ -41,6 +41,11 @@ def members(type_: Type, table: TypeTable) -> tuple[Type, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def apart_from_null(type_: Type, table: TypeTable) -> set[str]:
+    """The kinds of its members."""
+    return {*map(kind, members(type_, table))} - {"null"}
+
+
 def kind(member: Type) -> str:
     match member:
         case Primitive("file"):

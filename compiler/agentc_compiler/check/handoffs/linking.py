@@ -73,7 +73,7 @@ def _linked_tool(
         with scopes.report.catching():
             host_deps |= steering_deps(edge.deps[name], name, target, scopes)
     paths = team_of(edge.path, team.__getitem__)
-    can_pause = any(t.approval or t.implementation.can_pause for path in paths for t in team[path].agent.all_tools)
+    can_pause = any(team[path].agent.can_pause for path in paths)
     callee = Callee(target.name, target.module, tuple(edge.deps.items()), can_pause, frozenset(host_deps))
     purpose = (target.description and target.description.constant) or ""
     source = replace(tool.signature.source, description=f"{tool.signature.source.description} {purpose}")
@@ -83,10 +83,7 @@ def _linked_tool(
 
 def _steering(team: Mapping[str, Member]) -> dict[str, set[str]]:
     """For each agent, the deps that have a say in where requests go, however many handoffs later."""
-    found = {
-        path: {dep for tool in member.agent.all_tools for dep in tool.implementation.host_deps}
-        for path, member in team.items()
-    }
+    found = {path: set(member.agent.host_deps) for path, member in team.items()}
     size = -1
     while size < (size := sum(map(len, found.values()))):
         for path, member in team.items():

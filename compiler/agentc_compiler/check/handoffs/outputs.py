@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from agentc_compiler.check.checked import CheckedAgent
-from agentc_compiler.ir.types import Definition, ListOf, MapOf, Named, ObjectDefinition, Type, Union
+from agentc_compiler.ir.types import Definition, ObjectDefinition, Type, renamed
 from agentc_compiler.python.names import MODULE_NAMES, class_name, free_name
 
 
@@ -26,16 +26,8 @@ class Copies:
         return chosen
 
     def of(self, type_: Type, agent: CheckedAgent) -> Type:
-        match type_:
-            case ListOf(item):
-                return replace(type_, item=self.of(item, agent))
-            case MapOf(value):
-                return replace(type_, value=self.of(value, agent))
-            case Union(members):
-                return Union(tuple(self.of(member, agent) for member in members))
-            case Named(name):
-                return Named(self._shared.get(id(agent.declarations.table[name])) or self._copy(name, agent))
-        return type_
+        table = agent.declarations.table
+        return renamed(type_, lambda name: self._shared.get(id(table[name])) or self._copy(name, agent))
 
     def _copy(self, name: str, agent: CheckedAgent) -> str:
         definition = agent.declarations.table[name]

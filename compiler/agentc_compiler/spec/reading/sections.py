@@ -127,13 +127,14 @@ class Section(BaseModel):
             cls.prepare(node, reading), lambda name: bool(cls.guess(name)), reading.report
         )
         known, meant = cls._known_keys(given, reading)
+        absent = declared_keys(cls).keys() - meant
         values: dict[str, Any] = {}
         for name, value in known.values.items():
             attribute, _ = declared_keys(cls)[name]
             # A bare value is called by the key that the author wrote.
             label = reading.key if value is node else name
-            warn_of_key_in_text(value, declared_keys(cls).keys() - meant, reading.report)
-            warn_of_key_in_group(name, value, declared_keys(cls).keys() - meant, reading.report)
+            warn_of_key_in_text(value, absent, reading.report)
+            warn_of_key_in_group(name, value, absent, reading.report)
             values[attribute] = _attempt(_key_adapter(cls, name), value, ReadContext(reading.report, label))
         section = cls.model_construct(**values)
         section._node, section._meant = known, meant

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from agentc_compiler.check.checked import ResolvedType, ToolSource
 from agentc_compiler.check.scopes import Scopes
@@ -41,8 +40,7 @@ def _call(spec: CommandSpec | None, args: ResolvedType, returns: ResolvedType, s
     if scopes.report.error_count > errors:
         return None
     prints_json = not {*map(kinds.kind, kinds.members(returns.type, scopes.table))} <= _TEXT_KINDS
-    levels_up = len(PurePosixPath(scopes.project.generated).parts) + 1
-    return CommandCall(spec.run[0].text, arguments, stdin, env, prints_json, levels_up)
+    return CommandCall(spec.run[0].text, arguments, stdin, env, prints_json, scopes.project.levels_up)
 
 
 def _check_words(words: list[Scalar], spec: CommandSpec, scopes: Scopes) -> None:

@@ -56,8 +56,9 @@ def _search(spec: SearchSpec | None, scopes: Scopes) -> SearchCall | None:
             _check_embeddings(spec.embeddings, scopes)
     if files is None or scopes.report.error_count > errors:
         return None
-    levels_up = len(PurePosixPath(scopes.project.generated).parts) + 1
-    return SearchCall(files, spec.results or _RESULTS, spec.embeddings.text if spec.embeddings else None, levels_up)
+    return SearchCall(
+        files, spec.results or _RESULTS, spec.embeddings.text if spec.embeddings else None, scopes.project.levels_up
+    )
 
 
 def _location(files: Scalar, scopes: Scopes) -> Location | None:

@@ -5,13 +5,11 @@ from dataclasses import replace
 from agentc_compiler.ir.types import (
     Choice,
     Field,
-    ListOf,
-    MapOf,
     Named,
     ObjectDefinition,
     Type,
     TypeTable,
-    Union,
+    renamed,
     tagged_members,
     union,
 )
@@ -29,16 +27,7 @@ class TypeCopier:
         self._names: dict[str, str] = {}
 
     def of(self, type_: Type) -> Type:
-        match type_:
-            case ListOf(item):
-                return replace(type_, item=self.of(item))
-            case MapOf(value):
-                return MapOf(self.of(value))
-            case Union(members):
-                return Union(tuple(map(self.of, members)))
-            case Named(name):
-                return Named(self._names.get(name) or self._copy(name))
-        return type_
+        return renamed(type_, lambda name: self._names.get(name) or self._copy(name))
 
     def of_output(self, output: Type) -> Type:
         """As the output is written in JSON, where a member of a union comes with its name."""

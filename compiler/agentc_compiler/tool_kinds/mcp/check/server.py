@@ -1,7 +1,6 @@
 """The keys under `mcp`."""
 
 import re
-from pathlib import PurePosixPath
 
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.check.tools.programs import check_variable_names, check_variables
@@ -43,8 +42,7 @@ def check_server(key: Scalar, spec: McpSpec, scopes: Scopes) -> Server | None:
         server = Remote(key.text, address, headers, auth) if address else None
     else:
         words = tuple(word.text for word in (spec.command, *(spec.args or ())) if word)
-        levels_up = len(PurePosixPath(scopes.project.generated).parts) + 1
-        server = Command(key.text, words, check_variables(spec.env, scopes), levels_up)
+        server = Command(key.text, words, check_variables(spec.env, scopes), scopes.project.levels_up)
     for template in server.templates if server else ():
         if names := sorted(template.uses & {"input", "run"}):
             message = f"a server's settings cannot use '{names[0]}'"

@@ -19,7 +19,7 @@ def _offer(key: Scalar, spec: ToolsetSpec, signatures: Signatures) -> Offer | No
     except Mistake as mistake:
         signatures.report.add(mistake.diagnostic)
         return None
-    toolset = Toolset(key, spec, document, signatures)
+    toolset = Toolset(key, spec, document, len(operations), signatures)
     return {name: partial(toolset.tool, name, found) for name, found in operations.items()}
 
 

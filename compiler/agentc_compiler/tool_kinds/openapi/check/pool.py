@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 
-from agentc_compiler.ir.types import AliasDefinition, Definition, ListOf, MapOf, Named, Type, TypeTable, Union
+from agentc_compiler.ir.types import AliasDefinition, Definition, Named, TypeTable, renamed
 from agentc_compiler.types.definitions import Definitions
 
 
@@ -61,18 +61,7 @@ def _mentions(definition: Definition) -> set[str]:
 
 
 def _rewritten(definition: Definition, rename: Callable[[str], str]) -> Definition:
-    def renamed(type_: Type) -> Type:
-        match type_:
-            case Named(name):
-                return Named(rename(name))
-            case ListOf(item, constraints):
-                return ListOf(renamed(item), constraints)
-            case MapOf(value):
-                return MapOf(renamed(value))
-            case Union(members):
-                return Union(tuple(map(renamed, members)))
-        return type_
-
     if isinstance(definition, AliasDefinition):
-        return replace(definition, type=renamed(definition.type))
-    return replace(definition, fields=tuple(replace(field, type=renamed(field.type)) for field in definition.fields))
+        return replace(definition, type=renamed(definition.type, rename))
+    fields = tuple(replace(field, type=renamed(field.type, rename)) for field in definition.fields)
+    return replace(definition, fields=fields)

@@ -6,7 +6,7 @@ from functools import partial
 from agentc_compiler.check.checked import ToolSource
 from agentc_compiler.check.scopes import Scopes
 from agentc_compiler.check.signatures import Signatures
-from agentc_compiler.diagnostics import Mistake, Report
+from agentc_compiler.diagnostics import Mistake
 from agentc_compiler.diagnostics.source import Span
 from agentc_compiler.diagnostics.wording import listing, reworded
 from agentc_compiler.ir.address import Address, Pairs
@@ -33,13 +33,15 @@ from agentc_compiler.types.json_schema.keywords import Draft
 
 
 class Toolset:
-    def __init__(self, key: Scalar, spec: ToolsetSpec, document: Document, signatures: Signatures) -> None:
+    def __init__(
+        self, key: Scalar, spec: ToolsetSpec, document: Document, operation_count: int, signatures: Signatures
+    ) -> None:
         self._key = key
         self._spec = spec
         self._document = document
         self._report = signatures.report
         self._table = signatures.definitions.table
-        chosen = len(spec.include or document.operations(Report())) - len(spec.exclude or ())
+        chosen = (len(spec.include) if spec.include else operation_count) - len(spec.exclude or ())
         self._types = OperationTypes(document, signatures.definitions, signatures.report, chosen)
         self._fixed_headers = {header_key(name) for name in spec.headers.values} if spec.headers else set()
         self._fixed_headers |= {"authorization"} if spec.has("auth") else set()

@@ -66,11 +66,11 @@ def early_type(hole: Hole, scope: Scope) -> Type | None:
 
 
 def is_list(type_: Type | None, table: TypeTable) -> bool:
-    return type_ is not None and _kinds(type_, table) == {"list"}
+    return type_ is not None and kinds.apart_from_null(type_, table) == {"list"}
 
 
 def as_sql(type_: Type | None, table: TypeTable, dialect: str) -> Value:
-    found = _kinds(type_, table) if type_ else set()
+    found = kinds.apart_from_null(type_, table) if type_ else set()
     if type_ is None or len(found) != 1:
         return Value(SqlType("unknown"))
     known, other = (_BOUND_IN_SQLITE_AS, SqlType("mixed")) if dialect == "sqlite" else (_BOUND_AS, SqlType("untyped"))
@@ -136,7 +136,3 @@ def _spec_word(column: SqlType) -> str:
 
 def _items(members: Sequence[Type], table: TypeTable) -> tuple[Type, ...]:
     return tuple(item for each in members if isinstance(each, ListOf) for item in kinds.members(each.item, table))
-
-
-def _kinds(type_: Type, table: TypeTable) -> set[str]:
-    return {*map(kinds.kind, kinds.members(type_, table))} - {"null"}

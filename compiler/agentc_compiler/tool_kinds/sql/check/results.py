@@ -86,7 +86,7 @@ class Results:
         options = alternatives(returns, table)
         present = union(*(each for each in options if each != NULL)) if options != (NULL,) else NULL
         if self._query.columns is None:
-            if not _kinds(present, table) <= {"integer", "number", "json"}:
+            if not kinds.apart_from_null(present, table) <= {"integer", "number", "json"}:
                 message = "without RETURNING, this gives the number of rows that it has changed"
                 raise Mistake(RESULT_MISMATCH, at, message, "write 'returns: integer', or add RETURNING to the query")
             return ResultShape("count")
@@ -95,7 +95,7 @@ class Results:
         shape, row = replace(self._shape, rows="optional" if NULL in options else "one"), returns
         if isinstance(present, ListOf) and not self._is_one_array(present, table):
             shape, row = self._shape, present.item
-        row_kinds = _kinds(row, table)
+        row_kinds = kinds.apart_from_null(row, table)
         definition = sole_object(union(*(each for each in alternatives(row, table) if each != NULL)), table)
         if definition and not self._is_one_document(definition):
             self._hold_fields(definition, table, at)
@@ -117,7 +117,9 @@ class Results:
         """Whether the list is the value of the only column, and not the rows."""
         if len(self._columns) != 1 or not (item := self._columns[0].type.item):
             return False
-        return self._fits(item, returns.item, table) and _kinds(returns.item, table).isdisjoint({"object", "list"})
+        return self._fits(item, returns.item, table) and kinds.apart_from_null(returns.item, table).isdisjoint(
+            {"object", "list"}
+        )
 
     def _is_one_document(self, definition: ObjectDefinition) -> bool:
         """Whether the object is the JSON in the only column, and not the row."""
@@ -159,7 +161,7 @@ class Results:
             )
 
     def _fits(self, type_: SqlType, declared: Type, table: TypeTable) -> bool:
-        found = _kinds(declared, table)
+        found = kinds.apart_from_null(declared, table)
         if "json" in found:
             return True
         if type_.item:
@@ -186,7 +188,3 @@ class Results:
             case "integer" | "number" | "decimal" | "boolean" | "date" | "datetime" | "uuid" | "json" as kind:
                 return Primitive(kind)
         return JSON if type_.kind == "unknown" else STRING
-
-
-def _kinds(type_: Type, table: TypeTable) -> set[str]:
-    return {*map(kinds.kind, kinds.members(type_, table))} - {"null"}
