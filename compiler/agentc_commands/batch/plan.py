@@ -92,8 +92,7 @@ def prepared(
         layout = layout_of(output, rows)
         writer, expansion = laid_out(layout)
         public_deps = {name: job.deps[name] for name in sorted(job.deps.keys() - fields.secret)}
-        package = job.loaded.module.rpartition(".")[0]
-        modules = [job.loaded.module, *(f"{package}.{local.module}" for local in agent.local_agents)]
+        modules = [job.loaded.module, *(job.loaded.sibling(local.module) for local in agent.local_agents)]
         modules = [module for module in modules if module in sys.modules]  # No step may run one of them.
         settings = {
             "agent": agent.module,

@@ -12,7 +12,7 @@ from pydantic import JsonValue
 
 from agentc_commands.doctor.findings import Finding, reach
 from agentc_commands.running.agents import LoadedAgent
-from agentc_commands.running.placeholders import live_fields, missing_values
+from agentc_commands.running.placeholders import missing_values, offline_agent
 from agentc_compiler.ir.address import Address
 from agentc_compiler.ir.agent import Tool
 from agentc_compiler.ir.implementation import Resource
@@ -24,7 +24,6 @@ from agentc_runtime.for_commands import (
     makes_own_request,
     parse_deps,
     tool_address,
-    without_live_deps,
 )
 
 
@@ -34,7 +33,7 @@ def check_parts(loaded: LoadedAgent, given: Mapping[str, JsonValue], passed: Set
     fields = source.deps_definition.fields
     given = {field.name: given[field.name] for field in fields if field.name in given}
     missing = missing_values("deps", source.deps.type, source.types, json.dumps(given))
-    agent = without_live_deps(loaded.agent, [each.python_name for each in live_fields(source.deps.type, source.types)])
+    agent = offline_agent(loaded)
     deps, unfit = None, set[object]()
     try:
         deps = parse_deps(agent, json.dumps({**missing, **given}))

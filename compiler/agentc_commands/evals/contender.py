@@ -12,14 +12,14 @@ from agentc_commands.batch.rows import Row
 from agentc_commands.evals.judge import judge_on
 from agentc_commands.evals.rows import shared_deps
 from agentc_commands.running.agents import LoadedAgent
-from agentc_commands.running.placeholders import live_fields
+from agentc_commands.running.placeholders import offline_agent
 from agentc_compiler.ir.agent import Tool
 from agentc_compiler.ir.evals import Eval
 from agentc_compiler.ir.python import Function
 from agentc_compiler.ir.types import JsonObject, sole_object
 from agentc_runtime import Agent
 from agentc_runtime.compiled import Codec
-from agentc_runtime.for_commands import InvalidValue, json_text, without_live_deps
+from agentc_runtime.for_commands import InvalidValue, json_text
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,7 @@ class Contender:
 
     @cached_property
     def agent(self) -> Agent[Any, Any]:
-        source = self.loaded.source
-        live = [field.python_name for field in live_fields(source.deps.type, source.types)]
-        return without_live_deps(self.loaded.agent, live)
+        return offline_agent(self.loaded)
 
     @cached_property
     def judges(self) -> dict[str, Agent[Any, Any]]:

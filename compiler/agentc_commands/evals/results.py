@@ -111,9 +111,6 @@ class EvalResult:
 
 @dataclass(frozen=True)
 class Progress:
-    agent: str
-    eval: str
-    variant: str
     done: int
     total: int
     """Runs, over all variants of this eval."""

@@ -115,7 +115,7 @@ class _Job:
         folder = (self._project.root / contender.eval.rows).parent
         setting, pool = Setting(contender, folder, self._options.cap is not None), Pool()
         self._judge_cost = Decimal(0)
-        self._tell(contender)
+        self._tell()
         concurrency = min(self._options.concurrency, self._count * self._options.repeat)
         await pool.run(self._runs(), lambda run: self._run_row(setting, pool, *run), concurrency)
         self.variants.append(self._summed_up(contender))
@@ -145,11 +145,10 @@ class _Job:
             pool.note_no_reply(attempt.error, is_first_try=run.is_new)
         elif attempt.usage.requests and not pool.stop:
             pool.note_reply()
-        self._tell(setting.contender)
+        self._tell()
 
-    def _tell(self, contender: Contender) -> None:
-        names = contender.loaded.source.name, contender.eval.name, contender.name
-        self._on_progress(Progress(*names, self._done, self._total, self._errors))
+    def _tell(self) -> None:
+        self._on_progress(Progress(self._done, self._total, self._errors))
 
     def _summed_up(self, contender: Contender) -> Variant:
         results = partial(self._store.results, len(self.variants))

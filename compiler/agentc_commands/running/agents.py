@@ -26,6 +26,10 @@ class LoadedAgent:
     module: str
     """The generated module's full name."""
 
+    def sibling(self, module: str) -> str:
+        """The full name of another module of the same package."""
+        return f"{self.module.rpartition('.')[0]}.{module}"
+
 
 class UnknownAgent(LookupError):
     pass

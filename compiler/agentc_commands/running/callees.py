@@ -12,8 +12,7 @@ def check_callees(callers: Sequence[LoadedAgent], load: Callable[[Sequence[str]]
     """Raises `ValueError` for an `env` dep that its caller does not pass and the environment does not supply."""
     sources = [caller.source for caller in callers]
     for needs in callee_needs(sources, lambda modules: (callee.source for callee in load(modules))):
-        package = callers[0].module.rpartition(".")[0]
-        needs.check(import_module(f"{package}.{needs.module}").agent)
+        needs.check(import_module(callers[0].sibling(needs.module)).agent)
 
 
 def callee_needs(

@@ -2,7 +2,9 @@
 
 import json
 import os
+from typing import Any
 
+from agentc_commands.running.agents import LoadedAgent
 from agentc_compiler.ir.placeholders import is_live, placeholder
 from agentc_compiler.ir.types import (
     NULL,
@@ -13,6 +15,8 @@ from agentc_compiler.ir.types import (
     alternatives,
     sole_object,
 )
+from agentc_runtime import Agent
+from agentc_runtime.for_commands import without_live_deps
 
 
 def missing_values(name: str, type_: Type, table: TypeTable, given_json: str) -> JsonObject:
@@ -35,9 +39,11 @@ def with_values(given_json: str, values: JsonObject) -> str:
     return json.dumps(values).removesuffix("}") + ("" if rest.startswith("}") else ",") + rest
 
 
-def live_fields(type_: Type, table: TypeTable) -> list[Field]:
-    """The required ones."""
-    return [field for field in _required(type_, table) if is_live(field, table)]
+def offline_agent(loaded: LoadedAgent) -> Agent[Any, Any]:
+    """It runs without the Python objects that its deps require."""
+    deps, table = loaded.source.deps.type, loaded.source.types
+    live = [field.python_name for field in _required(deps, table) if is_live(field, table)]
+    return without_live_deps(loaded.agent, live)
 
 
 def _required(type_: Type, table: TypeTable) -> list[Field]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from agentc_commands.running.agents import LoadedAgent
-from agentc_commands.running.placeholders import live_fields, missing_values, with_values
+from agentc_commands.running.placeholders import missing_values, offline_agent, with_values
 from agentc_commands.running.step_preview import StepPreview, agent_steps
 from agentc_compiler.ir.placeholders import whole_placeholder
 from agentc_compiler.ir.types import JsonObject, Type, sole_object
@@ -19,7 +19,6 @@ from agentc_runtime.for_commands import (
     parse_deps,
     parse_input,
     step_request,
-    without_live_deps,
 )
 
 _PROMPT = "<prompt>"
@@ -57,9 +56,7 @@ async def preview(
     `step` names an agent step of a workflow. The default is the first that does not run another workflow.
     """
     source, placeholders = loaded.source, JsonObject()
-    agent = without_live_deps(
-        loaded.agent, [field.python_name for field in live_fields(source.deps.type, source.types)]
-    )
+    agent = offline_agent(loaded)
 
     def completed(name: str, type_: Type, given: str, parse: Callable[[str], object]) -> object:
         values = missing_values(name, type_, source.types, given)

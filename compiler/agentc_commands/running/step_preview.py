@@ -40,8 +40,7 @@ class StepPreview:
             raise AgentError(f"There is no agent step '{name}': {suggestion(name, steps, 'the workflow has none')}")
         self.action = steps[name]
         self.placeholders = JsonObject()
-        package = loaded.module.rpartition(".")[0]
-        self.agent: Agent[Any, Any] = importlib.import_module(f"{package}.{self.action.module}").agent
+        self.agent: Agent[Any, Any] = importlib.import_module(loaded.sibling(self.action.module)).agent
         self._names = vars(importlib.import_module(loaded.module))
         self._table = loaded.source.types
         self._workflow = workflow

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from agentc_commands.running.agents import LoadedAgent
-from agentc_commands.running.placeholders import live_fields
+from agentc_commands.running.placeholders import offline_agent
 from agentc_commands.testing.effects import SpecTestEffects
 from agentc_commands.testing.expectations import unmet
 from agentc_commands.testing.failure import Failure, IncompleteTest
@@ -21,7 +21,6 @@ from agentc_runtime.for_commands import (
     Start,
     parse_deps,
     parse_input,
-    without_live_deps,
 )
 
 _NOT_REFUSED = "Expected the run to be refused, but it passed the input checks."
@@ -38,9 +37,7 @@ class Attempt:
 async def attempt(
     root: Path, loaded: LoadedAgent, test: SpecTest, effects: SpecTestEffects, model: str | None
 ) -> Attempt:
-    source = loaded.source
-    live = [field.python_name for field in live_fields(source.deps.type, source.types)]
-    agent = without_live_deps(loaded.agent, live)
+    agent = offline_agent(loaded)
     try:
         ending = await _run(agent, (root / test.span.file.path).parent, test, effects, model)
         if isinstance(ending, Result):

@@ -55,9 +55,8 @@ def _reached(built: BuiltProject, paths: list[str]) -> tuple[list[LoadedAgent], 
 
 
 def _local_agents(workflow: LoadedAgent) -> Iterator[LoadedAgent]:
-    package = workflow.module.rpartition(".")[0]
     for source in workflow.source.local_agents:
-        module = f"{package}.{source.module}"
+        module = workflow.sibling(source.module)
         yield LoadedAgent(import_module(module).agent, source, module)
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from agentc_commands.evals.reports import wording
-from agentc_commands.evals.reports.confusion import Unnamed
 from agentc_commands.evals.reports.summary import Summary
 from agentc_compiler.diagnostics.escapes import with_escapes
 
@@ -32,7 +31,7 @@ def as_html(summaries: Sequence[Summary]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(say=wording, axis_of=_axis_of, Unnamed=Unnamed)
+    environment.globals.update(say=wording, axis_of=_axis_of)
     return with_escapes(_UNSEEN, environment.get_template("page.html.jinja").render(summaries=summaries))
 
 

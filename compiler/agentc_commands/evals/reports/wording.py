@@ -88,19 +88,14 @@ def errors(each: VariantSummary) -> str:
     return f"{each.variant.name} had an error in {each.variant.errors:,} of {counted(each.runs, 'run')}."
 
 
-def difference(score: Score, comparison: Comparison) -> str:
-    if comparison.difference is None:
-        return "nothing to compare"
-    if not comparison.difference:
-        return "no difference"
-    size = abs(comparison.difference)
+def difference(score: Score, gap: float) -> str:
+    size = abs(gap)
     amount = f"{number(size * 100)} point{'s' * (size != 0.01)}" if score.kind == "boolean" else number(size)
-    return f"{amount} {'higher' if comparison.difference > 0 else 'lower'}"
+    return f"{amount} {'higher' if gap > 0 else 'lower'}"
 
 
 def chance(comparison: Comparison) -> str:
-    if not comparison.difference or comparison.p_value is None:
-        return ""
+    assert comparison.p_value is not None
     p = "p < 0.001" if comparison.p_value < 0.001 else f"p = {comparison.p_value:.3f}"
     return f"{'could be' if comparison.could_be_chance else 'is unlikely to be'} chance ({p})"
 
@@ -112,7 +107,7 @@ def compared(summary: Summary, each: VariantSummary, found: ScoreSummary) -> str
         return f"On {score}, {name} and {first} have no row in common with a value."
     if not found.comparison.difference:
         return f"On {score}, {name} and {first} score the same on these rows."
-    gap = difference(found.score, found.comparison)
+    gap = difference(found.score, found.comparison.difference)
     return f"On {score}, {name} is {gap} than {first}. That {chance(found.comparison)}."
 
 
